@@ -1,0 +1,114 @@
+//! `bcednet-train`: trains a recipe, and exports the folded model.
+
+#[path = "../../train/mod.rs"]
+mod train;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+use tch::{Device, Kind};
+use train::{Recipe, Settings};
+
+/// Trains a binary network and exports it. Run the same command again to resume after a kill.
+#[derive(Parser)]
+#[command(name = "bcednet-train", version)]
+struct Args {
+    /// A recipe file, or a built-in one: paper, segment
+    recipe: PathBuf,
+    /// Start from these float weights, not from random ones
+    #[arg(long, value_name = "CHECKPOINT")]
+    from: Option<PathBuf>,
+    /// Where to keep the run's state and the model [default: runs/NAME]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The renderer's fonts/, words/ and photos/, as `bcednet synth fetch` leaves them
+    #[arg(long, value_name = "DIR", default_value = "materials")]
+    materials: PathBuf,
+    /// The folder under which the recipe's crops and dev set lie
+    #[arg(long, value_name = "DIR", default_value = "data")]
+    data: PathBuf,
+    /// Squeeze what is left of the schedule into this time
+    #[arg(long, value_parser = minutes)]
+    minutes: Option<Duration>,
+    /// How often to save the state and report dev scores
+    #[arg(long, value_name = "MINUTES", value_parser = minutes, default_value = "2")]
+    every: Duration,
+    /// Multiply the width of the recipe's blocks
+    #[arg(long, value_name = "FACTOR")]
+    width: Option<f64>,
+    /// auto takes CUDA where there is one
+    #[arg(long, value_enum, default_value = "auto")]
+    device: Processor,
+    /// auto takes bf16 on a CPU that has it, and otherwise f32
+    #[arg(long, value_enum, default_value = "auto")]
+    precision: Precision,
+    /// CPU threads [default: all]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Processor {
+    Auto,
+    Cpu,
+    Cuda,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Precision {
+    Auto,
+    F32,
+    Bf16,
+}
+
+fn minutes(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(60.0 * text.parse::<f64>()?)?)
+}
+
+fn cpu_has_bf16() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512bf16");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+fn run(args: Args) -> Result<()> {
+    let mut recipe = Recipe::open(&args.recipe)?;
+    if let Some(factor) = args.width {
+        recipe.scale_width(factor)?;
+    }
+    let device = if args.device == Processor::Cpu { Device::Cpu } else { Device::cuda_if_available() };
+    ensure!(args.device != Processor::Cuda || device.is_cuda(), "libtorch finds no CUDA device");
+    let kind = match args.precision {
+        Precision::Auto if device == Device::Cpu && cpu_has_bf16() => Kind::BFloat16,
+        Precision::Auto | Precision::F32 => Kind::Float,
+        Precision::Bf16 => Kind::BFloat16,
+    };
+    rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build_global()?;
+    let settings = Settings {
+        out: args.out.unwrap_or_else(|| ["runs", &recipe.name].iter().collect()),
+        materials: args.materials,
+        data: args.data,
+        from: args.from,
+        device,
+        kind,
+        threads: rayon::current_num_threads(),
+        budget: args.minutes,
+        interval: args.every,
+    };
+    train::train(&recipe, &settings)
+}
+
+fn main() -> ExitCode {
+    match run(Args::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("bcednet-train: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Pixel and word accuracy of a segmenter.
+
+use image::{DynamicImage, GrayImage};
+
+use super::{Labelled, mask_path};
+use crate::decode::ClassMap;
+use crate::error::{Error, Result, in_file};
+use crate::geometry::Size;
+use crate::model::Alphabet;
+use crate::picture;
+
+/// A crop with its right answers.
+#[derive(Clone, Debug)]
+pub struct Truth {
+    /// The picture.
+    pub crop: DynamicImage,
+    /// The word.
+    pub text: String,
+    /// Each pixel's character code, 0 for background, where the folder has masks.
+    pub mask: Option<GrayImage>,
+}
+
+impl Truth {
+    /// Loads a crop and, if there is a `masks` folder beside it, its mask, which must have this `size`.
+    pub fn load(labelled: &Labelled, size: Size) -> Result<Self> {
+        let path = mask_path(&labelled.path);
+        let mask = labelled.path.with_file_name("masks").is_dir().then(|| {
+            let mask = picture::open(&path)?.into_luma8();
+            let found = Size { height: mask.height() as usize, width: mask.width() as usize };
+            let misfit = Error::Input(format!("the mask is {found}, and the model's map is {size}"));
+            in_file(&path, || if found == size { Ok(mask) } else { Err(misfit) })
+        });
+        Ok(Self { crop: picture::open(&labelled.path)?, text: labelled.text.clone(), mask: mask.transpose()? })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Tally {
+    right: u64,
+    all: u64,
+}
+
+impl Tally {
+    fn count(&mut self, right: bool) {
+        self.right += u64::from(right);
+        self.all += 1;
+    }
+
+    fn share(self) -> Option<f64> {
+        (self.all > 0).then(|| self.right as f64 / self.all as f64)
+    }
+}
+
+/// Running totals over a labelled folder. Case is ignored throughout.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SegmentScore {
+    pixels: Tally,
+    character_pixels: Tally,
+    words: Tally,
+}
+
+impl SegmentScore {
+    /// Counts one crop's map and the text spelled from it.
+    pub fn add(&mut self, truth: &Truth, map: &ClassMap, text: &str, alphabet: &Alphabet) {
+        let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+        self.words.count(plain(text) == plain(&truth.text));
+        for (&code, pixel) in truth.mask.iter().flat_map(|mask| mask.iter()).zip(&map.pixels) {
+            let found = alphabet.character(pixel.class).unwrap_or('\0');
+            let right = found.eq_ignore_ascii_case(&char::from(code));
+            self.pixels.count(right);
+            if code != 0 {
+                self.character_pixels.count(right);
+            }
+        }
+    }
+
+    /// The number of crops counted.
+    pub fn crops(&self) -> u64 {
+        self.words.all
+    }
+
+    /// The share of all pixels that are right; `None` without masks.
+    pub fn pixel_accuracy(&self) -> Option<f64> {
+        self.pixels.share()
+    }
+
+    /// The share of the characters' pixels that are right; `None` without masks.
+    pub fn character_pixel_accuracy(&self) -> Option<f64> {
+        self.character_pixels.share()
+    }
+
+    /// The share of words that match once all but `0-9a-z` is dropped; `None` without crops.
+    pub fn word_accuracy(&self) -> Option<f64> {
+        self.words.share()
+    }
+}
+
+impl std::fmt::Display for SegmentScore {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let shares = [
+            ("pixels", self.pixel_accuracy()),
+            ("character pixels", self.character_pixel_accuracy()),
+            ("words", self.word_accuracy()),
+        ];
+        write!(f, "{} crops", self.crops())?;
+        shares.into_iter().try_for_each(|(name, share)| {
+            share.map_or(Ok(()), |share| write!(f, ", {name} {:.2}%", 100.0 * share))
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! What a camera does to a sign: uneven light, glare, blur, low resolution and noise.
+
+use super::Dice;
+use super::plane::Plane;
+use crate::geometry::Size;
+
+/// How sharply a crop is seen, in the pixels of the stretched crop.
+pub(super) struct Lens {
+    /// The blur's deviations, across and down.
+    pub blur: [f32; 2],
+    /// The sides of one of the camera's pixels.
+    grain: [f32; 2],
+}
+
+impl Lens {
+    /// For a crop of this `aspect` that has been stretched to `size`.
+    pub fn new(size: Size, aspect: f32, dice: &mut Dice) -> Self {
+        let rows = if dice.chance(0.25) { dice.range(11.0..24.0) } else { dice.range(24.0..80.0) };
+        let grain = [size.width as f32 / (rows * aspect.max(0.5)), size.height as f32 / rows];
+        let focus = dice.range(0.4..0.9);
+        Self { blur: grain.map(|side| side * focus * dice.range(0.85..1.2)), grain }
+    }
+}
+
+pub(super) fn photograph(scene: &mut Plane, lens: &Lens, dice: &mut Dice) {
+    let size = scene.size;
+    let (low, high) = scene.values.iter().fold((1.0f32, 0.0f32), |(low, high), &v| (low.min(v), high.max(v)));
+    let contrast = (high - low).max(0.05);
+    if dice.chance(0.35) {
+        let [across, down, bow] = [0.25, 0.15, 0.5].map(|deviation| dice.bell(deviation * contrast));
+        let light = |x: f32, y: f32| 1.0 + across * (x - 0.5) + down * (y - 0.5) + bow * (x - 0.5).powi(2);
+        scene.combine(&Plane::from_fn(size, light), |value, light| value * light);
+    }
+    if dice.chance(0.08) {
+        let (x, y, radius) = (dice.range(0.0..1.0), dice.range(0.0..1.0), dice.range(0.08..0.4));
+        let (strength, level) = (dice.range(0.2..0.6), if dice.chance(0.6) { high } else { low });
+        let spot = |across: f32, down: f32| {
+            strength / (1.0 + ((across - x).powi(2) + 0.1 * (down - y).powi(2)) / (radius * radius)).powi(2)
+        };
+        scene.cover(&Plane::from_fn(size, spot), &Plane::filled(size, level));
+    }
+    *scene = scene.blurred(lens.blur);
+    if dice.chance(0.2) {
+        // Cameras sharpen, which leaves a halo around each stroke.
+        let amount = dice.range(0.3..1.2);
+        let soft = scene.blurred(lens.grain.map(|side| side.min(6.0)));
+        scene.combine(&soft, |value, soft| value + amount * (value - soft));
+    }
+    if dice.chance(0.7) {
+        let deviation = contrast * dice.range(0.0..1.0f32).powi(2) * 0.08;
+        let count = |pixels: usize, side: f32| ((pixels as f32 / side.max(1.0)) as usize).max(1);
+        let cells = Size { width: count(size.width, lens.grain[0]), height: count(size.height, lens.grain[1]) };
+        let noise = Plane::from_fn(cells, |_, _| dice.bell(deviation));
+        scene.combine(&Plane::from_fn(size, |x, y| noise.at(x, y)), |value, noise| value + noise);
+    }
+}

@@ -1,0 +1,87 @@
+//! What the renderer draws with: fonts, word lists and photographs from a folder.
+
+use std::path::{Path, PathBuf};
+
+use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
+use rayon::prelude::*;
+
+use super::Dice;
+use super::fonts::{self, Font};
+use super::plane::Plane;
+use crate::error::{Error, Result, in_file};
+use crate::geometry::Size;
+use crate::picture;
+
+/// Fonts, words and photographs, held in memory.
+pub struct Materials {
+    fonts: Vec<Font>,
+    font_weights: WeightedIndex<f32>,
+    /// Each list gets an equal share of the draws, so a short list of common words makes them common.
+    pub(super) word_lists: Vec<Vec<String>>,
+    pub(super) photos: Vec<Plane>,
+}
+
+impl Materials {
+    /// Photographs are stretched to this size on loading.
+    pub const PHOTO: Size = Size { height: 600, width: 900 };
+
+    /// Loads `fonts/` (TrueType and OpenType), `words/` (UTF-8 text) and `photos/` under `folder`. Only the
+    /// fonts are required: without words it draws random letters, and without photographs plain grounds.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let font_folder = folder.join("fonts");
+        let fonts = load_all(&font_folder, Self::is_font, |path| Ok(Font::parse(&std::fs::read(path)?)))?;
+        let font_weights = in_file(&font_folder, || {
+            WeightedIndex::new(fonts::weights(&fonts)).map_err(|_| {
+                Error::Input("no font with the Latin letters is here; `bcednet synth fetch` gets some".into())
+            })
+        })?;
+        let word_lists = load_all(
+            &folder.join("words"),
+            |_| true,
+            |path| {
+                let text = std::fs::read_to_string(path)?;
+                let words = text.trim_start_matches('\u{feff}').split_whitespace();
+                let usable = |word: &&str| word.len() <= 16 && word.bytes().all(|b| b.is_ascii_alphabetic());
+                let words: Vec<_> = words.filter(usable).map(String::from).collect();
+                Ok((!words.is_empty()).then_some(words))
+            },
+        )?;
+        let photos = load_all(&folder.join("photos"), picture::has_picture_extension, |path| {
+            let photo = picture::read(std::fs::File::open(path)?)?;
+            Ok(Some(Plane::from_grey(&picture::resize(&photo, Self::PHOTO))))
+        })?;
+        Ok(Self { fonts, font_weights, word_lists, photos })
+    }
+
+    /// Whether the name ends like a font's.
+    pub fn is_font(path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default();
+        ["ttf", "otf", "ttc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    }
+
+    pub(super) fn font(&self, dice: &mut Dice) -> &Font {
+        &self.fonts[dice.0.sample(&self.font_weights)]
+    }
+}
+
+impl std::fmt::Display for Materials {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let fonts = self.font_weights.weights().filter(|&weight| weight > 0.0).count();
+        let words = self.word_lists.iter().map(Vec::len).sum::<usize>();
+        write!(f, "{fonts} fonts, {words} words, {} photographs", self.photos.len())
+    }
+}
+
+/// Loads the wanted files under `folder`, if it exists, in sorted order.
+fn load_all<T: Send>(
+    folder: &Path,
+    wanted: fn(&Path) -> bool,
+    load: impl Fn(&Path) -> Result<Option<T>> + Sync,
+) -> Result<Vec<T>> {
+    if !folder.exists() {
+        return Ok(Vec::new());
+    }
+    let paths = picture::files_in(folder, wanted).collect::<Result<Vec<PathBuf>>>()?;
+    paths.par_iter().filter_map(|path| in_file(path, || load(path)).transpose()).collect()
+}

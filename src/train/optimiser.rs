@@ -1,0 +1,69 @@
+//! Optimisers over plain tensors, so that their state can be saved.
+
+use bcednet::model::Conv;
+use tch::Tensor;
+
+use super::network::{Network, Tensors, key};
+use super::recipe::{Method, Schedule};
+
+const BETAS: (f64, f64) = (0.9, 0.999);
+const EPSILON: f64 = 1e-10;
+
+pub struct Optimiser {
+    /// For each parameter, the running mean of its gradient (`NAME.first`) and of its size (`NAME.second`).
+    pub moments: Tensors,
+}
+
+impl Optimiser {
+    pub fn new(network: &Network) -> Self {
+        let moments = network.parameters.iter().flat_map(|(name, parameter)| {
+            ["first", "second"].map(|moment| (format!("{name}.{moment}"), parameter.detach().zeros_like()))
+        });
+        Self { moments: moments.collect() }
+    }
+
+    /// Takes step number `step`, from 1. `gradients` are in the order of the parameters.
+    pub fn step(&mut self, network: &Network, gradients: &[Tensor], schedule: &Schedule, rate: f64, step: u64) {
+        let binary = network.graph.nodes().iter().filter(|node| node.block.conv == Conv::Binary);
+        let latent: Vec<_> = binary.map(|node| key(node, "weights")).collect();
+        let unbias = |beta: f64| 1.0 - beta.powf(step as f64);
+        for ((name, parameter), gradient) in network.parameters.iter().zip(gradients) {
+            let [mut first, mut second] =
+                ["first", "second"].map(|moment| self.moments[&format!("{name}.{moment}")].shallow_clone());
+            let _ = first.lerp_(gradient, 1.0 - BETAS.0);
+            let is_latent = latent.contains(name);
+            let change = match schedule.optimiser {
+                Method::Muon if is_latent => orthogonalised(&gradient.lerp(&first, BETAS.0)) * (rate * schedule.muon_gain),
+                Method::Adam | Method::Muon => {
+                    let _ = second.lerp_(&gradient.square(), 1.0 - BETAS.1);
+                    let deviation = second.sqrt().g_add_scalar_(EPSILON);
+                    (&first / deviation).g_mul_scalar_(rate * unbias(BETAS.1).sqrt() / unbias(BETAS.0))
+                }
+                Method::Adamax => {
+                    let _ = second.g_mul_scalar_(BETAS.1).clamp_min_tensor_(&gradient.abs());
+                    (&first / (second + EPSILON)).g_mul_scalar_(rate / unbias(BETAS.0))
+                }
+            };
+            let mut parameter = parameter.detach().g_sub_(&change);
+            if is_latent {
+                let _ = parameter.g_mul_scalar_(1.0 - rate * schedule.weight_decay).clamp_(-1.0, 1.0);
+            }
+        }
+    }
+}
+
+/// Muon's update (Jordan et al., 2024): the matrix of filters with its singular values brought near 1 by a
+/// Newton-Schulz iteration, then scaled so that its elements have a mean square near 1.
+fn orthogonalised(momentum: &Tensor) -> Tensor {
+    let matrix = momentum.flatten(1, 3);
+    let (rows, columns) = matrix.size2().expect("a matrix");
+    let wide = |x: Tensor| if rows > columns { x.tr() } else { x };
+    let mut x = wide(&matrix / (matrix.norm() + EPSILON));
+    for _ in 0..5 {
+        let gram = x.matmul(&x.tr());
+        let polynomial = gram.matmul(&gram) * 2.0315 - gram * 4.775;
+        let _ = polynomial.diagonal(0, 0, 1).g_add_scalar_(3.4445);
+        x = polynomial.matmul(&x);
+    }
+    wide(x).reshape_as(momentum) * (rows.max(columns) as f64).sqrt()
+}

@@ -1,0 +1,149 @@
+//! A recipe file: the graph, the data and the schedule of one training run. See `docs/training.md`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bcednet::bits::WORD;
+use bcednet::model::{Alphabet, Architecture, Graph};
+use serde::{Deserialize, Serialize};
+
+const BUILT_IN: [(&str, &str); 2] = [
+    ("paper", include_str!("../../assets/recipes/paper.toml")),
+    ("segment", include_str!("../../assets/recipes/segment.toml")),
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    pub name: String,
+    pub alphabet: Alphabet,
+    pub graph: Graph,
+    #[serde(default)]
+    pub data: Data,
+    #[serde(default)]
+    pub loss: Loss,
+    pub schedule: Schedule,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Data {
+    pub seed: u64,
+    /// How many different words to render before repeating them. Without it, none repeats.
+    pub distinct: Option<u64>,
+    /// Folders of real crops, under the data folder.
+    pub crops: Vec<PathBuf>,
+    /// Their share of the images.
+    pub crop_share: f64,
+    /// A folder to report scores on, under the data folder. Without it, rendered words are scored.
+    pub dev: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Loss {
+    /// Blocks that get a classifier of their own in training.
+    pub sides: Vec<String>,
+    /// The weight of each side loss, beside the main one.
+    pub side_weight: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Schedule {
+    pub images: u64,
+    pub batch: usize,
+    /// Parts of a batch that run side by side, each with its own batch-norm statistics.
+    #[serde(default = "one")]
+    pub shards: usize,
+    pub optimiser: Method,
+    pub learning_rate: f64,
+    pub decay: Decay,
+    #[serde(default)]
+    pub weight_decay: f64,
+    #[serde(default)]
+    pub soft_weights: f64,
+    #[serde(default)]
+    pub soft_bits: f64,
+    #[serde(default)]
+    pub muon_gain: f64,
+}
+
+fn one() -> usize {
+    1
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Adam,
+    Adamax,
+    Muon,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Decay {
+    /// A short warm-up, then a straight line to zero.
+    Linear,
+    /// Multiplied by `factor` after each `every` images.
+    Steps { factor: f64, every: u64 },
+}
+
+impl Schedule {
+    /// The learning rate when the share `progress` of the run is done.
+    pub fn rate(&self, progress: f64) -> f64 {
+        self.learning_rate
+            * match self.decay {
+                Decay::Linear => (0.05 + progress / 0.02).min(1.0 - progress),
+                Decay::Steps { factor, every } => factor.powf((progress * self.images as f64 / every as f64).floor()),
+            }
+    }
+}
+
+impl Recipe {
+    /// Reads a built-in recipe by its name, or else a file.
+    pub fn open(source: &Path) -> Result<Self> {
+        let recipe = match BUILT_IN.iter().find(|(name, _)| source == Path::new(name)) {
+            Some((_, text)) => Self::parse(text),
+            None => std::fs::read_to_string(source).map_err(Into::into).and_then(|text| Self::parse(&text)),
+        };
+        recipe.with_context(|| source.display().to_string())
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let recipe: Self = toml::from_str(text)?;
+        recipe.architecture().check()?;
+        let Self { graph, data, loss, schedule, .. } = &recipe;
+        for side in &loss.sides {
+            ensure!(graph.position(side).is_some(), "loss.sides names {side:?}, which is not a block");
+        }
+        ensure!(loss.sides.is_empty() || loss.side_weight > 0.0, "loss.sides needs a loss.side_weight");
+        ensure!((0.0..=1.0).contains(&data.crop_share), "data.crop_share must be 0 to 1");
+        ensure!(data.crops.is_empty() == (data.crop_share == 0.0), "data.crops and data.crop_share go together");
+        ensure!(data.distinct != Some(0), "data.distinct must be above 0");
+        ensure!(schedule.images > 0 && schedule.learning_rate > 0.0, "images and learning_rate must be above 0");
+        ensure!(
+            schedule.batch > 0 && schedule.batch.is_multiple_of(schedule.shards),
+            "schedule.batch must be a positive multiple of schedule.shards"
+        );
+        if let Decay::Steps { factor, every } = schedule.decay {
+            ensure!(factor > 0.0 && factor <= 1.0 && every > 0, "the decay needs 0 < factor ≤ 1 and every > 0");
+        }
+        Ok(recipe)
+    }
+
+    pub fn architecture(&self) -> Architecture {
+        Architecture { name: self.name.clone(), alphabet: self.alphabet.clone(), graph: self.graph.clone() }
+    }
+
+    /// Multiplies the width of every block but the last, rounding up to whole words.
+    pub fn scale_width(&mut self, factor: f64) -> Result<()> {
+        let mut blocks: Vec<_> = self.graph.nodes().iter().map(|node| node.block.clone()).collect();
+        for block in blocks.iter_mut().rev().skip(1) {
+            block.channels = ((block.channels as f64 * factor).ceil() as u32 as usize).next_multiple_of(WORD);
+        }
+        self.graph = Graph::new(self.graph.input(), blocks)?;
+        Ok(())
+    }
+}

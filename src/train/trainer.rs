@@ -1,0 +1,191 @@
+//! One training run: start or resume, step until the schedule or the time is spent, export.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::mpsc::sync_channel;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use bcednet::model::{Model, Provenance};
+use rayon::prelude::*;
+use tch::{Device, Kind, Tensor};
+
+use super::Recipe;
+use super::batch::{Batch, Feed};
+use super::checkpoint::{self, Checkpoint, Progress};
+use super::fold::Rounded;
+use super::forward::forward;
+use super::loss::losses;
+use super::network::{Float, Network, Statistics};
+use super::optimiser::Optimiser;
+use super::score::DevSet;
+
+const STATISTICS_MOMENTUM: f64 = 0.05;
+/// Batch norm is estimated anew, in f32, on this many batches before the export.
+const SETTLING_BATCHES: u64 = 32;
+
+/// What a run needs besides its recipe. None of it changes what is learnt, but for the time budget.
+pub struct Settings {
+    pub out: PathBuf,
+    pub materials: PathBuf,
+    pub data: PathBuf,
+    pub from: Option<PathBuf>,
+    pub device: Device,
+    pub kind: Kind,
+    pub threads: usize,
+    /// The rest of the schedule is squeezed into this time if need be.
+    pub budget: Option<Duration>,
+    /// How often to report and to save the state.
+    pub interval: Duration,
+}
+
+struct Trainer<'a> {
+    recipe: &'a Recipe,
+    settings: &'a Settings,
+    network: Network,
+    optimiser: Optimiser,
+    progress: Progress,
+}
+
+/// Trains, and writes the model and its float weights into `settings.out`.
+pub fn train(recipe: &Recipe, settings: &Settings) -> Result<()> {
+    std::fs::create_dir_all(&settings.out).with_context(|| settings.out.display().to_string())?;
+    let lock = std::fs::File::create(settings.out.join(".lock"))?;
+    lock.try_lock().with_context(|| format!("{}: another run is using it", settings.out.display()))?;
+    let mut trainer = Trainer::start(recipe, settings)?;
+    let feed = Feed::new(recipe, &settings.materials, &settings.data)?;
+    let dev = DevSet::new(recipe, &feed.materials, &settings.data)?;
+    let macs: u64 = recipe.graph.nodes().iter().map(|node| node.macs()).sum();
+    eprintln!("training {} ({:.3} GMAC) on {:?} in {:?}", recipe.name, macs as f64 / 1e9, settings.device, settings.kind);
+    eprintln!("materials: {}; real crops: [{}]", feed.materials, feed.crop_counts.join(", "));
+    trainer.run(&feed, &dev)?;
+    trainer.export(&feed, &dev)
+}
+
+impl<'a> Trainer<'a> {
+    fn start(recipe: &'a Recipe, settings: &'a Settings) -> Result<Self> {
+        let network = Network::new(&recipe.graph, &recipe.loss.sides, recipe.data.seed, settings.device);
+        let optimiser = Optimiser::new(&network);
+        let mut trainer = Self { recipe, settings, network, optimiser, progress: Progress::default() };
+        let state = trainer.state_path();
+        if state.exists() {
+            trainer.resume().with_context(|| state.display().to_string())?;
+            eprintln!("resuming {} at {:.1}%", state.display(), 100.0 * trainer.progress.share);
+        } else if let Some(from) = &settings.from {
+            let load = || {
+                let checkpoint = Checkpoint::open(from)?;
+                ensure!(checkpoint.header.recipe.alphabet == recipe.alphabet, "its alphabet is not the recipe's");
+                checkpoint.restore(trainer.weights())?;
+                Ok(checkpoint.header.progress.images)
+            };
+            trainer.progress.images = load().with_context(|| from.display().to_string())?;
+        }
+        Ok(trainer)
+    }
+
+    fn resume(&mut self) -> Result<()> {
+        let checkpoint = Checkpoint::open(&self.state_path())?;
+        ensure!(checkpoint.header.recipe == *self.recipe, "it is from another recipe: choose another --out");
+        checkpoint.restore(self.weights().chain(&self.optimiser.moments))?;
+        self.progress = checkpoint.header.progress;
+        Ok(())
+    }
+
+    fn state_path(&self) -> PathBuf {
+        self.settings.out.join("state.safetensors")
+    }
+
+    fn weights(&self) -> impl Iterator<Item = (&String, &Tensor)> {
+        self.network.parameters.iter().chain(&self.network.statistics)
+    }
+
+    fn hard(&self) -> [f64; 2] {
+        let s = &self.recipe.schedule;
+        [s.soft_weights, s.soft_bits].map(|until| if until > 0.0 { (self.progress.share / until).min(1.0) } else { 1.0 })
+    }
+
+    fn run(&mut self, feed: &Feed, dev: &DevSet) -> Result<()> {
+        let (schedule, settings) = (&self.recipe.schedule, self.settings);
+        let threads = (settings.threads / schedule.shards).max(1) as i32;
+        tch::set_num_threads(threads);
+        let shard_pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(schedule.shards.min(settings.threads))
+            .start_handler(move |_| tch::set_num_threads(threads))
+            .build()?;
+        let first = self.progress.images;
+        std::thread::scope(|scope| {
+            let (sender, batches) = sync_channel(2);
+            let firsts = (first..).step_by(schedule.batch);
+            scope.spawn(move || firsts.map(|first| feed.batch(first, schedule.batch)).try_for_each(|b| sender.send(b)));
+
+            let (started, share_at_start) = (Instant::now(), self.progress.share);
+            let (mut reported, mut recent) = (started, Vec::new());
+            while self.progress.share < 1.0 {
+                recent.push(self.step(batches.recv()?, &shard_pool));
+                let by_images = self.progress.share + schedule.batch as f64 / schedule.images as f64 + 1e-12;
+                let spent = settings.budget.map_or(0.0, |budget| started.elapsed().div_duration_f64(budget));
+                self.progress.share = by_images.max(share_at_start + spent * (1.0 - share_at_start)).min(1.0);
+                if reported.elapsed() >= settings.interval || self.progress.share == 1.0 {
+                    let loss = Tensor::stack(&recent, 0).mean(None).double_value(&[]);
+                    let rate = (recent.len() * schedule.batch) as f64 / reported.elapsed().as_secs_f64();
+                    ensure!(loss.is_finite(), "training diverged: lower schedule.learning_rate");
+                    let state = self.weights().chain(&self.optimiser.moments);
+                    checkpoint::save(&self.state_path(), self.recipe, self.progress, state, Kind::Float)?;
+                    let Progress { share, images, .. } = self.progress;
+                    let score = dev.float_score(&self.network, self.recipe, self.hard())?;
+                    eprintln!("{:5.1}%  {images} images, {rate:.0} a second, loss {loss:.4}; dev: {score}", 100.0 * share);
+                    (reported, recent) = (Instant::now(), Vec::new());
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Learns from one batch, and returns the paper's loss on it.
+    fn step(&mut self, batch: Batch, shard_pool: &rayon::ThreadPool) -> Tensor {
+        let (schedule, side_weight) = (&self.recipe.schedule, self.recipe.loss.side_weight);
+        let Settings { device, kind, .. } = *self.settings;
+        let hard = self.hard();
+        let split = |tensor: Tensor| tensor.to_device(device).chunk(schedule.shards as i64, 0);
+        let shards = split(batch.pictures).into_iter().zip(split(batch.labels));
+        let shards: Vec<_> = shards.map(|shard| (self.network.share(), shard)).collect();
+        let learn = |(index, (network, (pictures, labels))): (usize, (Network, (Tensor, Tensor)))| {
+            let statistics = if index == 0 { Statistics::Tracked(STATISTICS_MOMENTUM) } else { Statistics::Batch };
+            let outputs = forward(&network.graph, &Float { network: &network, statistics, kind, hard }, &pictures);
+            let (main, sides) = losses(&network, &outputs, &labels);
+            drop(outputs);
+            let parameters: Vec<_> = network.parameters.values().collect();
+            let total = (&main + sides * side_weight) / schedule.shards as f64;
+            (main.detach(), Tensor::run_backward(&[total], &parameters, false, false))
+        };
+        let mut results: Vec<_> = shard_pool.install(|| shards.into_par_iter().enumerate().map(learn).collect());
+        let (loss, mut gradients) = results.swap_remove(0);
+        for (_, others) in results {
+            gradients.iter_mut().zip(others).for_each(|(total, other)| *total += other);
+        }
+        self.progress.steps += 1;
+        self.progress.images += schedule.batch as u64;
+        let rate = schedule.rate(self.progress.share);
+        self.optimiser.step(&self.network, &gradients, schedule, rate, self.progress.steps);
+        loss
+    }
+
+    fn export(&self, feed: &Feed, dev: &DevSet) -> Result<()> {
+        let (recipe, batch) = (self.recipe, self.recipe.schedule.batch);
+        for index in 0..SETTLING_BATCHES {
+            let statistics = Statistics::Tracked(1.0 / (index + 1) as f64);
+            let float = Float { network: &self.network, statistics, kind: Kind::Float, hard: [1.0; 2] };
+            let pictures = feed.batch(self.progress.images + index * batch as u64, batch).pictures;
+            tch::no_grad(|| forward(&recipe.graph, &float, &pictures));
+        }
+        let provenance = Provenance { images: self.progress.images, notes: BTreeMap::new() };
+        let model = Model::new(recipe.architecture(), Rounded::new(&self.network)?.layers(), provenance)?;
+        eprintln!("float network on {}: {}", dev.name, dev.float_score(&self.network, recipe, [1.0; 2])?);
+
+        let path = |kind: &str| self.settings.out.join(format!("{}{kind}.safetensors", recipe.name));
+        checkpoint::save(&path("-float"), recipe, self.progress, self.weights(), Kind::BFloat16)?;
+        checkpoint::replace(&path(""), &model.to_bytes())?;
+        println!("{}", path("").display());
+        Ok(())
+    }
+}
