@@ -18,12 +18,24 @@ impl Size {
         self.height * self.width
     }
 
-    pub(crate) const fn halved(self) -> Self {
-        Self { height: self.height / 2, width: self.width / 2 }
+    /// The size of a picture.
+    pub fn of(picture: &impl image::GenericImageView) -> Self {
+        Self { height: picture.height() as usize, width: picture.width() as usize }
     }
 
-    pub(crate) const fn doubled(self) -> Self {
-        Self { height: self.height * 2, width: self.width * 2 }
+    pub(crate) const fn square(side: usize) -> Self {
+        Self { height: side, width: side }
+    }
+
+    /// The size with each pixel grown to a `cell`.
+    pub(crate) const fn times(self, cell: Self) -> Self {
+        Self { height: self.height * cell.height, width: self.width * cell.width }
+    }
+
+    /// The size in whole `cell`s, if none is left over.
+    pub(crate) fn per(self, cell: Self) -> Option<Self> {
+        let cells = Self { height: self.height / cell.height, width: self.width / cell.width };
+        (cells.times(cell) == self).then_some(cells)
     }
 }
 

@@ -1,7 +1,37 @@
 //! Labelled folders, and the scores of a task on them.
 
 mod labels;
+mod read;
 mod segment;
 
 pub use labels::{Labelled, mask_path, read_labels};
+pub use read::ReadScore;
 pub use segment::{SegmentScore, Truth};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Tally {
+    right: u64,
+    all: u64,
+}
+
+impl Tally {
+    fn count(&mut self, right: bool) {
+        self.right += u64::from(right);
+        self.all += 1;
+    }
+
+    fn share(self) -> Option<f64> {
+        (self.all > 0).then(|| self.right as f64 / self.all as f64)
+    }
+}
+
+/// A word as it is compared: lower case, with all but `0-9a-z` dropped.
+fn plain(text: &str) -> String {
+    text.to_lowercase().replace(|character: char| !character.is_ascii_alphanumeric(), "")
+}
+
+fn summarise(f: &mut std::fmt::Formatter<'_>, crops: u64, shares: [(&str, Option<f64>); 3]) -> std::fmt::Result {
+    write!(f, "{crops} crops")?;
+    let mut known = shares.into_iter().filter_map(|(name, share)| Some((name, share?)));
+    known.try_for_each(|(name, share)| write!(f, ", {name} {:.2}%", 100.0 * share))
+}

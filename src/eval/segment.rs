@@ -2,7 +2,7 @@
 
 use image::{DynamicImage, GrayImage};
 
-use super::{Labelled, mask_path};
+use super::{Labelled, Tally, mask_path, plain};
 use crate::decode::ClassMap;
 use crate::error::{Error, Result, in_file};
 use crate::geometry::Size;
@@ -26,28 +26,11 @@ impl Truth {
         let path = mask_path(&labelled.path);
         let mask = labelled.path.with_file_name("masks").is_dir().then(|| {
             let mask = picture::open(&path)?.into_luma8();
-            let found = Size { height: mask.height() as usize, width: mask.width() as usize };
+            let found = Size::of(&mask);
             let misfit = Error::Input(format!("the mask is {found}, and the model's map is {size}"));
             in_file(&path, || if found == size { Ok(mask) } else { Err(misfit) })
         });
         Ok(Self { crop: picture::open(&labelled.path)?, text: labelled.text.clone(), mask: mask.transpose()? })
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Tally {
-    right: u64,
-    all: u64,
-}
-
-impl Tally {
-    fn count(&mut self, right: bool) {
-        self.right += u64::from(right);
-        self.all += 1;
-    }
-
-    fn share(self) -> Option<f64> {
-        (self.all > 0).then(|| self.right as f64 / self.all as f64)
     }
 }
 
@@ -62,7 +45,6 @@ pub struct SegmentScore {
 impl SegmentScore {
     /// Counts one crop's map and the text spelled from it.
     pub fn add(&mut self, truth: &Truth, map: &ClassMap, text: &str, alphabet: &Alphabet) {
-        let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
         self.words.count(plain(text) == plain(&truth.text));
         for (&code, pixel) in truth.mask.iter().flat_map(|mask| mask.iter()).zip(&map.pixels) {
             let found = alphabet.character(pixel.class).unwrap_or('\0');
@@ -102,9 +84,6 @@ impl std::fmt::Display for SegmentScore {
             ("character pixels", self.character_pixel_accuracy()),
             ("words", self.word_accuracy()),
         ];
-        write!(f, "{} crops", self.crops())?;
-        shares.into_iter().try_for_each(|(name, share)| {
-            share.map_or(Ok(()), |share| write!(f, ", {name} {:.2}%", 100.0 * share))
-        })
+        super::summarise(f, self.crops(), shares)
     }
 }

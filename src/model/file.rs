@@ -5,11 +5,12 @@ use std::io::Read;
 use std::path::Path;
 
 use bytemuck::Pod;
+use half::f16;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
-use super::{Affine, Architecture, Conv, Filters, Layer, Model, Node, Norm, Provenance, Yield};
+use super::{Affine, Architecture, Conv, Dense, Filters, Head, Layer, Model, Node, Norm, Provenance, Yield};
 use crate::bits::WORD;
 use crate::error::{Error, Result, in_file, require};
 
@@ -59,9 +60,10 @@ impl Model {
         require!(format == FORMAT, "it has format {format}, and this release reads format {FORMAT}");
         let Header { architecture, provenance, .. } = serde_json::from_str(header).map_err(damaged)?;
         let tensors = SafeTensors::deserialize(bytes).map_err(broken)?;
-        let layers = architecture.graph.nodes().iter().map(|node| Reader { tensors: &tensors, node }.layer());
-        let layers = layers.collect::<Result<_>>()?;
-        Self::new(architecture, layers, provenance)
+        let reader = Reader(&tensors);
+        let layers = architecture.graph.nodes().iter().map(|node| reader.layer(node)).collect::<Result<_>>()?;
+        let head = Head::shapes(&architecture).map(|shapes| reader.head(shapes)).transpose()?;
+        Ok(Self { provenance, ..Self::new(architecture, layers, head)? })
     }
 
     /// The contents of this model's file.
@@ -99,12 +101,21 @@ impl Model {
                 add(&format!("{part}.shift"), view(&[1], std::slice::from_ref(&affine.shift)));
             }
         }
+        for (name, dense) in Head::NAMES.iter().zip(self.head.iter().flat_map(Head::layers)) {
+            let (inputs, outputs) = (dense.inputs(), dense.outputs());
+            tensors.push((format!("lstm.{name}.weights"), view(&[inputs, outputs], &dense.weights)));
+            tensors.push((format!("lstm.{name}.biases"), view(&[outputs], &dense.biases)));
+        }
         tensors
     }
 }
 
 trait Element: Pod {
     const DTYPE: Dtype;
+}
+
+impl Element for f16 {
+    const DTYPE: Dtype = Dtype::F16;
 }
 
 impl Element for i8 {
@@ -128,39 +139,44 @@ fn filter_shape(node: &Node) -> [usize; 4] {
     [node.block.channels, node.block.kernel, node.block.kernel, node.input.channels / packed]
 }
 
-/// Reads one block's tensors.
-struct Reader<'a> {
-    tensors: &'a SafeTensors<'a>,
-    node: &'a Node,
-}
+struct Reader<'a>(&'a SafeTensors<'a>);
 
 impl Reader<'_> {
-    fn layer(&self) -> Result<Layer> {
-        let node = self.node;
+    fn layer(&self, node: &Node) -> Result<Layer> {
+        let (name, channels) = (&node.block.name, [node.block.channels]);
+        let (weights, shape) = (format!("{name}.weights"), filter_shape(node));
         let filters = match node.block.conv {
-            Conv::Binary => Filters::Binary(self.tensor("weights", &filter_shape(node))?),
-            Conv::Adapter | Conv::Linear => Filters::Int8(self.tensor("weights", &filter_shape(node))?),
+            Conv::Binary => Filters::Binary(self.tensor(&weights, &shape)?),
+            Conv::Adapter | Conv::Linear => Filters::Int8(self.tensor(&weights, &shape)?),
+        };
+        let affine = |part: &str| -> Result<Affine> {
+            Ok(Affine {
+                multipliers: self.tensor(&format!("{name}.{part}.multipliers"), &channels)?,
+                biases: self.tensor(&format!("{name}.{part}.biases"), &channels)?,
+                shift: self.tensor(&format!("{name}.{part}.shift"), &[1])?[0],
+            })
         };
         let norm = match node.yields {
-            Yield::Bits => Norm::Thresholds(self.tensor("thresholds", &[node.block.channels])?),
-            Yield::Values | Yield::Scores => Norm::Affine(self.affine("norm")?),
+            Yield::Bits => Norm::Thresholds(self.tensor(&format!("{name}.thresholds"), &channels)?),
+            Yield::Values | Yield::Scores => Norm::Affine(affine("norm")?),
         };
-        let merge = (!node.links.is_empty()).then(|| self.affine("merge")).transpose()?;
+        let merge = (!node.links.is_empty()).then(|| affine("merge")).transpose()?;
         Ok(Layer { filters, norm, merge })
     }
 
-    fn affine(&self, part: &str) -> Result<Affine> {
-        let channels = [self.node.block.channels];
-        Ok(Affine {
-            multipliers: self.tensor(&format!("{part}.multipliers"), &channels)?,
-            biases: self.tensor(&format!("{part}.biases"), &channels)?,
-            shift: self.tensor(&format!("{part}.shift"), &[1])?[0],
-        })
+    fn head(&self, shapes: [[usize; 2]; 4]) -> Result<Head> {
+        let dense = |at: usize| -> Result<Dense> {
+            let name = Head::NAMES[at];
+            Ok(Dense {
+                weights: self.tensor(&format!("lstm.{name}.weights"), &shapes[at])?,
+                biases: self.tensor(&format!("lstm.{name}.biases"), &shapes[at][1..])?,
+            })
+        };
+        Ok(Head { project: dense(0)?, directions: [dense(1)?, dense(2)?], classify: dense(3)? })
     }
 
-    fn tensor<T: Element>(&self, part: &str, shape: &[usize]) -> Result<Vec<T>> {
-        let name = format!("{}.{part}", self.node.block.name);
-        let view = self.tensors.tensor(&name).map_err(damaged)?;
+    fn tensor<T: Element>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
+        let view = self.0.tensor(name).map_err(damaged)?;
         let (found, wanted) = ((view.dtype(), view.shape()), (T::DTYPE, shape));
         require!(found == wanted, "{name} is {found:?}, not {wanted:?}");
         Ok(bytemuck::pod_collect_to_vec(view.data()))

@@ -1,131 +1,19 @@
-//! A network's structure: blocks as a file or recipe states them, and the shapes that follow.
+//! A network's structure, and the rules that its blocks must keep.
 
 use serde::{Deserialize, Serialize};
 
+use super::{Block, Conv, Link, Lstm, Node, Pool, Resample, Shortcut, Yield};
 use crate::bits::WORD;
 use crate::error::{Error, Result, require};
 use crate::geometry::{Shape, Size};
 
 const MAX_BLOCKS: usize = 256;
-const MAX_SIDE: usize = 4096;
-const MAX_CHANNELS: usize = 8192;
+const MAX_SIDE: usize = 1 << 15;
+pub(super) const MAX_CHANNELS: usize = 8192;
 /// One image's tensor of 32-bit elements must fit WebGPU's default 128 MiB binding.
 const MAX_ELEMENTS: usize = 1 << 25;
 /// A GPU step binds a buffer for each shortcut.
 pub(crate) const MAX_SHORTCUTS: usize = 2;
-
-/// What a block's convolution reads, and its weights' type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Conv {
-    /// 8-bit weights on the input picture.
-    Adapter,
-    /// 1-bit weights on the previous block's bits.
-    Binary,
-    /// 8-bit 1×1 weights on the previous block's values. Only the last block may be linear.
-    Linear,
-}
-
-/// An earlier block's values, added to a block's own.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Shortcut {
-    /// The earlier block's name.
-    pub from: String,
-    /// Whether to add half of each value.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub halve: bool,
-}
-
-/// One block: unpool, convolution, batch norm, pool, shortcuts.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Block {
-    /// Unique in the graph: letters, digits, `-` and `_`.
-    pub name: String,
-    /// The kind of convolution.
-    pub conv: Conv,
-    /// The filter's side.
-    pub kernel: usize,
-    /// The number of filters: a multiple of 32, or in the last block the number of classes.
-    pub channels: usize,
-    /// The block whose pool indices spread the input to twice its size.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unpool: Option<String>,
-    /// Whether a 2×2 max-pool follows the batch norm.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub pool: bool,
-    /// What to add after the leaky ReLU.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub shortcuts: Vec<Shortcut>,
-}
-
-/// What a block computes from its sums.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Yield {
-    /// Bits, through a threshold.
-    Bits,
-    /// 16-bit fixed-point values, and their signs as bits.
-    Values,
-    /// 32-bit class scores.
-    Scores,
-}
-
-/// How a shortcut's source is brought to the size of the block that adds it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resample {
-    /// The sizes agree.
-    Same,
-    /// Each pixel is repeated 2×2.
-    Up,
-    /// Each 2×2 cell is averaged, rounding down.
-    Down,
-}
-
-/// A [`Shortcut`] with its name resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Link {
-    /// The source's place in the graph.
-    pub from: usize,
-    /// How the source's pixels map to the block's.
-    pub resample: Resample,
-    /// How far each value is shifted right.
-    pub shift: u32,
-}
-
-/// A [`Block`] with its names resolved and its shapes worked out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Node {
-    /// The block as stated.
-    pub block: Block,
-    /// What the convolution reads, after any unpooling.
-    pub input: Shape,
-    /// What the block gives, after any pooling.
-    pub output: Shape,
-    /// The place of the block whose pool indices this one uses.
-    pub unpool: Option<usize>,
-    /// The shortcuts.
-    pub links: Vec<Link>,
-    /// What the block computes.
-    pub yields: Yield,
-}
-
-impl Node {
-    /// Weights in one filter.
-    pub fn fan_in(&self) -> usize {
-        self.block.kernel * self.block.kernel * self.input.channels
-    }
-
-    /// Weights in all filters.
-    pub fn weights(&self) -> usize {
-        self.fan_in() * self.block.channels
-    }
-
-    /// Multiply-accumulates for one image, counted as a dense convolution.
-    pub fn macs(&self) -> u64 {
-        self.weights() as u64 * self.input.size.area() as u64
-    }
-}
 
 /// A graph as files hold it.
 #[derive(Serialize, Deserialize)]
@@ -133,33 +21,37 @@ impl Node {
 struct Stated {
     input: Size,
     blocks: Vec<Block>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lstm: Option<Lstm>,
 }
 
-/// A chain of blocks from a grey picture to a score for each class and pixel. Every `Graph` is consistent.
+/// A chain of blocks from a grey picture to class scores: for each pixel, or through an LSTM for each column.
+/// Every `Graph` is consistent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Stated", into = "Stated")]
 pub struct Graph {
     input: Size,
     nodes: Vec<Node>,
+    lstm: Option<Lstm>,
 }
 
 impl TryFrom<Stated> for Graph {
     type Error = Error;
 
     fn try_from(stated: Stated) -> Result<Self> {
-        Self::new(stated.input, stated.blocks)
+        Self::new(stated.input, stated.blocks, stated.lstm)
     }
 }
 
 impl From<Graph> for Stated {
     fn from(graph: Graph) -> Self {
-        Self { input: graph.input, blocks: graph.nodes.into_iter().map(|node| node.block).collect() }
+        Self { input: graph.input, blocks: graph.blocks(), lstm: graph.lstm }
     }
 }
 
 impl Graph {
     /// Checks the blocks and works out their shapes.
-    pub fn new(input: Size, blocks: Vec<Block>) -> Result<Self> {
+    pub fn new(input: Size, blocks: Vec<Block>, lstm: Option<Lstm>) -> Result<Self> {
         let sides = 1..=MAX_SIDE;
         require!(
             sides.contains(&input.height) && sides.contains(&input.width),
@@ -167,11 +59,30 @@ impl Graph {
         );
         let count = blocks.len();
         require!((2..=MAX_BLOCKS).contains(&count), "there are {count} blocks, not 2 to {MAX_BLOCKS}");
-        let mut graph = Self { input, nodes: Vec::with_capacity(count) };
+        let mut graph = Self { input, nodes: Vec::with_capacity(count), lstm };
         for block in blocks {
-            graph.push(block, graph.nodes.len() + 1 == count)?;
+            graph.push(block, lstm.is_none() && graph.nodes.len() + 1 == count)?;
+        }
+        if let Some(lstm) = lstm {
+            graph.nodes[count - 1].yields = Yield::Values;
+            lstm.check(graph.output())?;
         }
         Ok(graph)
+    }
+
+    /// The same blocks on an input of another width.
+    pub fn at_width(&self, width: usize) -> Result<Self> {
+        Self::new(Size { width, ..self.input }, self.blocks(), self.lstm)
+    }
+
+    /// The blocks as stated.
+    pub fn blocks(&self) -> Vec<Block> {
+        self.nodes.iter().map(|node| node.block.clone()).collect()
+    }
+
+    /// The LSTM that reads the last block's columns, if there is one.
+    pub fn lstm(&self) -> Option<Lstm> {
+        self.lstm
     }
 
     /// The size of the input picture.
@@ -179,7 +90,7 @@ impl Graph {
         self.input
     }
 
-    /// The shape of the scores: a channel for each class.
+    /// The shape of what the last block gives.
     pub fn output(&self) -> Shape {
         self.nodes[self.nodes.len() - 1].output
     }
@@ -194,8 +105,8 @@ impl Graph {
         self.nodes.iter().position(|node| node.block.name == name)
     }
 
-    fn push(&mut self, block: Block, last: bool) -> Result<()> {
-        self.check_alone(&block, last)?;
+    fn push(&mut self, block: Block, scores: bool) -> Result<()> {
+        self.check_alone(&block, scores)?;
         let name = &block.name;
         let mut input = match (block.conv, self.nodes.last_mut()) {
             (Conv::Adapter, _) => Shape { size: self.input, channels: 1 },
@@ -210,24 +121,22 @@ impl Graph {
         if let Some(source) = unpool.map(|place| &self.nodes[place]) {
             require!(block.conv == Conv::Binary, "{name}: only a binary block can unpool");
             require!(
-                source.block.pool && source.output == input,
-                "{name}: to unpool {input}, {} must pool to that shape",
+                source.block.pool == Some(Pool::Square) && source.output == input,
+                "{name}: to unpool {input}, {} must pool 2x2 to that shape",
                 source.block.name
             );
-            input.size = input.size.doubled();
+            input.size = input.size.times(Pool::Square.cell());
         }
-        let mut output = Shape { size: input.size, channels: block.channels };
         require!(
-            input.size.area().saturating_mul(input.channels.max(output.channels)) <= MAX_ELEMENTS,
+            input.size.area().saturating_mul(input.channels.max(block.channels)) <= MAX_ELEMENTS,
             "{name}: a tensor has over {MAX_ELEMENTS} elements"
         );
-        if block.pool {
-            output.size = input.size.halved();
-            require!(output.size.doubled() == input.size, "{name}: cannot pool {} evenly", input.size);
-        }
+        let cell = block.pool.map_or(Size::square(1), Pool::cell).times(Size::square(block.stride));
+        let uneven = || Error::Model(format!("{name}: {} does not divide into cells of {cell}", input.size));
+        let output = Shape { size: input.size.per(cell).ok_or_else(uneven)?, channels: block.channels };
         let links = block.shortcuts.iter().map(|shortcut| self.link(name, shortcut, output.size));
         let links = links.collect::<Result<Vec<_>>>()?;
-        let yields = match (last, links.is_empty()) {
+        let yields = match (scores, links.is_empty()) {
             (true, _) => Yield::Scores,
             (false, true) => Yield::Bits,
             (false, false) => Yield::Values,
@@ -237,10 +146,10 @@ impl Graph {
     }
 
     /// The rules that need no shapes.
-    fn check_alone(&self, block: &Block, last: bool) -> Result<()> {
-        let Block { name, conv, kernel, channels, .. } = block;
+    fn check_alone(&self, block: &Block, scores: bool) -> Result<()> {
+        let Block { name, conv, kernel, stride, channels, .. } = block;
         require!(super::is_name(name), "{name:?} is not a block name: use letters, digits, - and _");
-        require!(self.position(name).is_none(), "two blocks are named {name}");
+        require!(self.position(name).is_none() && name != "lstm", "the name {name} is taken");
         let kernels: &[usize] = match conv {
             Conv::Adapter => &[3, 5],
             Conv::Binary => &[1, 3],
@@ -248,17 +157,21 @@ impl Graph {
         };
         require!(kernels.contains(kernel), "{name}: the kernel is {kernel}, not one of {kernels:?}");
         require!(
+            *stride == 1 || (*stride == 2 && *conv == Conv::Adapter),
+            "{name}: the stride must be 1, or in an adapter 2"
+        );
+        require!(
             (2..=MAX_CHANNELS).contains(channels),
             "{name}: there are {channels} channels, not 2 to {MAX_CHANNELS}"
         );
         require!(block.shortcuts.len() <= MAX_SHORTCUTS, "{name}: over {MAX_SHORTCUTS} shortcuts");
-        if last {
+        if scores {
             require!(
-                *conv != Conv::Adapter && !block.pool && block.shortcuts.is_empty(),
+                *conv != Conv::Adapter && block.pool.is_none() && block.shortcuts.is_empty(),
                 "{name}: the last block must be binary or linear, with no pool or shortcut"
             );
         } else {
-            require!(*conv != Conv::Linear, "{name}: only the last block can be linear");
+            require!(*conv != Conv::Linear, "{name}: only a block that gives scores can be linear");
             require!(channels % WORD == 0, "{name}: {channels} channels is not a multiple of {WORD}");
         }
         Ok(())
@@ -274,8 +187,9 @@ impl Graph {
         source.yields = Yield::Values;
         let resample = match source.output.size {
             found if found == size => Resample::Same,
-            found if found.doubled() == size => Resample::Up,
-            found if found == size.doubled() => Resample::Down,
+            found if found.times(Pool::Square.cell()) == size => Resample::Up,
+            found if found == size.times(Pool::Square.cell()) => Resample::Down(Pool::Square),
+            found if found == size.times(Pool::Rows.cell()) => Resample::Down(Pool::Rows),
             found => {
                 return Err(Error::Model(format!("{name}: a shortcut cannot take {found} to {size}")));
             }

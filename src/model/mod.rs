@@ -1,8 +1,10 @@
 //! A network as data: its graph, integer parameters, alphabet and file format.
 
 mod alphabet;
+mod block;
 mod file;
 mod graph;
+mod head;
 mod layer;
 
 use std::collections::BTreeMap;
@@ -11,7 +13,9 @@ use serde::{Deserialize, Serialize};
 
 pub use alphabet::Alphabet;
 pub(crate) use graph::MAX_SHORTCUTS;
-pub use graph::{Block, Conv, Graph, Link, Node, Resample, Shortcut, Yield};
+pub use block::{Block, Conv, Link, Node, Pool, Resample, Shortcut, Yield};
+pub use graph::Graph;
+pub use head::{Dense, Head, Lstm};
 pub use layer::{Affine, Filters, LINEAR_SHIFT, Layer, Norm, VALUE_BITS};
 
 use crate::error::{Result, require};
@@ -32,7 +36,11 @@ impl Architecture {
     pub fn check(&self) -> Result<()> {
         require!(is_name(&self.name), "{:?} is not a model name: use letters, digits, - and _", self.name);
         let (scored, classes) = (self.graph.output().channels, self.alphabet.classes());
-        require!(scored == classes, "the last block has {scored} channels, for {classes} classes");
+        require!((2..=graph::MAX_CHANNELS).contains(&classes), "the alphabet has {} characters", classes - 1);
+        require!(
+            self.graph.lstm().is_some() || scored == classes,
+            "the last block has {scored} channels, for {classes} classes"
+        );
         Ok(())
     }
 }
@@ -51,22 +59,25 @@ pub struct Provenance {
 }
 
 /// A network ready to run. Every `Model` has been checked in full: no input can make it overflow.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     architecture: Architecture,
     layers: Vec<Layer>,
+    head: Option<Head>,
     /// Where the weights came from.
     pub provenance: Provenance,
 }
 
 impl Model {
-    /// Checks one layer for each block against the graph.
-    pub fn new(architecture: Architecture, layers: Vec<Layer>, provenance: Provenance) -> Result<Self> {
+    /// Checks a layer for each block, and a head if the graph has an LSTM.
+    pub fn new(architecture: Architecture, layers: Vec<Layer>, head: Option<Head>) -> Result<Self> {
         architecture.check()?;
         let nodes = architecture.graph.nodes();
         require!(layers.len() == nodes.len(), "there are {} layers for {} blocks", layers.len(), nodes.len());
         nodes.iter().zip(&layers).try_for_each(|(node, layer)| layer.check(node))?;
-        Ok(Self { architecture, layers, provenance })
+        require!(head.is_some() == architecture.graph.lstm().is_some(), "an LSTM and a head go together");
+        head.iter().try_for_each(|head| head.check(&architecture))?;
+        Ok(Self { architecture, layers, head, provenance: Provenance::default() })
     }
 
     /// The model's short name.
@@ -89,7 +100,12 @@ impl Model {
         self.graph().nodes().iter().zip(&self.layers)
     }
 
-    /// Fractional bits of the scores: a logit is `score / 2^score_bits`.
+    /// The float layers of a model that reads columns.
+    pub fn head(&self) -> Option<&Head> {
+        self.head.as_ref()
+    }
+
+    /// Fractional bits of the last block's scores: a logit is `score / 2^score_bits`.
     pub fn score_bits(&self) -> u32 {
         match &self.layers[self.layers.len() - 1].norm {
             Norm::Affine(affine) => affine.shift,

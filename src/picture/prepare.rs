@@ -15,6 +15,11 @@ pub const INPUT_SCALE: f64 = 32.0;
 /// In grey levels. Keeps the noise of a flat crop from being stretched into shapes.
 const LEAST_DEVIATION: f64 = 2.0;
 
+/// A reader's input is a multiple of this wide.
+pub const LINE_STEP: usize = 16;
+/// Added to a line's aspect.
+const WIDENING: f32 = 0.75;
+
 /// 8-bit grey pixels, row by row, borrowed where possible.
 #[derive(Clone, Debug)]
 pub struct Grey<'a> {
@@ -32,8 +37,13 @@ impl<'a> Grey<'a> {
         Ok(Self { size, pixels: pixels.into() })
     }
 
+    /// Rows and columns.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
     fn owning(picture: GrayImage) -> Self {
-        Self { size: picture.as_grey().size, pixels: picture.into_raw().into() }
+        Self { size: Size::of(&picture), pixels: picture.into_raw().into() }
     }
 }
 
@@ -51,7 +61,7 @@ impl AsGrey for Grey<'_> {
 
 impl AsGrey for GrayImage {
     fn as_grey(&self) -> Grey<'_> {
-        let size = Size { height: self.height() as usize, width: self.width() as usize };
+        let size = Size::of(self);
         Grey { size, pixels: self.as_raw()[..size.area()].into() }
     }
 }
@@ -63,6 +73,18 @@ impl AsGrey for DynamicImage {
             _ => Grey::owning(self.to_luma8()),
         }
     }
+}
+
+/// The width at which a reader of this `height` sees a crop of this `aspect` (width over height). The aspect
+/// is kept, but for a widening that gives short words room and a rounding that lets crops share batches.
+pub fn line_width(aspect: f32, height: usize) -> usize {
+    let steps = ((aspect + WIDENING) * height as f32 / LINE_STEP as f32).round() as usize;
+    steps.max(3).saturating_mul(LINE_STEP)
+}
+
+/// The aspect that [`line_width`] turns into this size.
+pub fn line_aspect(size: Size) -> f32 {
+    size.width as f32 / size.height as f32 - WIDENING
 }
 
 /// Stretches a picture to `size`. A picture with no pixels comes out black.

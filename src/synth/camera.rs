@@ -1,7 +1,7 @@
 //! What a camera does to a sign: uneven light, glare, blur, low resolution and noise.
 
-use super::Dice;
 use super::plane::Plane;
+use super::{Dice, Look};
 use crate::geometry::Size;
 
 /// How sharply a crop is seen, in the pixels of the stretched crop.
@@ -14,10 +14,15 @@ pub(super) struct Lens {
 
 impl Lens {
     /// For a crop of this `aspect` that has been stretched to `size`.
-    pub fn new(size: Size, aspect: f32, dice: &mut Dice) -> Self {
-        let rows = if dice.chance(0.25) { dice.range(11.0..24.0) } else { dice.range(24.0..80.0) };
+    pub fn new(size: Size, aspect: f32, look: Look, dice: &mut Dice) -> Self {
+        let rows = match look {
+            Look::Street => dice.range(11.0..32.0),
+            Look::Sign if dice.chance(0.15) => dice.range(12.0..24.0),
+            Look::Sign => dice.range(24.0..80.0),
+            Look::Print => dice.range(15.0..50.0),
+        };
         let grain = [size.width as f32 / (rows * aspect.max(0.5)), size.height as f32 / rows];
-        let focus = dice.range(0.4..0.9);
+        let focus = dice.range(0.35..if look == Look::Print { 0.65 } else { 0.9 });
         Self { blur: grain.map(|side| side * focus * dice.range(0.85..1.2)), grain }
     }
 }

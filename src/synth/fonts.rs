@@ -16,6 +16,12 @@ const THUMBNAIL: u32 = 12;
 /// Fonts whose letters correlate less than this with the average font's are symbols, or unreadable.
 const LEAST_LIKENESS: f32 = 0.36;
 
+/// The characters that the renderer can draw, besides ASCII.
+pub(super) const ACCENTED: &str = "àáâãäåæçèéêëìíîïñòóôõöøœùúûüýÿßÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØŒÙÚÛÜÝŸ";
+pub(super) const SYMBOLS: &str = "£€°§«»¿¡";
+/// Typographers' forms of ASCII marks, which are drawn in their place and read as them.
+const TYPOGRAPHIC: &str = "‘’“”–";
+
 /// An outline with its origin on the baseline and y pointing down.
 pub(super) struct Glyph {
     pub outline: Path,
@@ -25,8 +31,11 @@ pub(super) struct Glyph {
 pub(super) struct Font {
     /// The first word of the family name, which joins the optical sizes and weights of one design.
     family: String,
-    /// Indexed by ASCII code.
-    glyphs: Vec<Option<Glyph>>,
+    glyphs: HashMap<char, Glyph>,
+    /// How well its letters correlate with the average font's.
+    pub likeness: f32,
+    /// Whether its small letters are drawn as capitals.
+    pub capitals_only: bool,
 }
 
 impl Font {
@@ -35,21 +44,27 @@ impl Font {
         let font = FontRef::from_index(bytes, 0).ok()?;
         let (outlines, characters) = (font.outline_glyphs(), font.charmap());
         let metrics = font.glyph_metrics(Size::new(EM), LocationRef::default());
-        let glyph = |code: u8| {
-            let id = characters.map(code).filter(|_| code.is_ascii_graphic())?;
+        let glyph = |character: char| {
+            let id = characters.map(character)?;
             let mut pen = Pen(PathBuilder::new());
             let settings = DrawSettings::unhinted(Size::new(EM), LocationRef::default());
             outlines.get(id)?.draw(settings, &mut pen).ok()?;
-            Some(Glyph { outline: pen.0.finish()?, advance: metrics.advance_width(id)? })
+            Some((character, Glyph { outline: pen.0.finish()?, advance: metrics.advance_width(id)? }))
         };
         let name = font.localized_strings(StringId::FAMILY_NAME).english_or_first();
         let family = name.iter().flat_map(|name| name.chars()).take_while(|c| c.is_alphabetic()).collect();
-        let font = Self { family, glyphs: (0..128).map(glyph).collect() };
+        let repertoire = ('!'..='~').chain([ACCENTED, SYMBOLS, TYPOGRAPHIC].into_iter().flat_map(str::chars));
+        let font = Self { family, glyphs: repertoire.filter_map(glyph).collect(), likeness: 0.0, capitals_only: false };
         letters().all(|letter| font.glyph(letter).is_some()).then_some(font)
     }
 
-    pub fn glyph(&self, code: u8) -> Option<&Glyph> {
-        self.glyphs.get(usize::from(code))?.as_ref()
+    pub fn glyph(&self, character: char) -> Option<&Glyph> {
+        self.glyphs.get(&character)
+    }
+
+    /// One family in sixteen is never trained on, so that there are unseen fonts to test with.
+    pub fn is_held_out(&self) -> bool {
+        self.family.to_lowercase().bytes().map(usize::from).sum::<usize>() % 16 == 0
     }
 
     /// Each letter stretched over a small square, with zero mean and unit length.
@@ -67,8 +82,8 @@ impl Font {
     }
 }
 
-fn letters() -> impl Iterator<Item = u8> {
-    (b'A'..=b'Z').chain(b'a'..=b'z')
+fn letters() -> impl Iterator<Item = char> {
+    ('A'..='Z').chain('a'..='z')
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -83,24 +98,30 @@ fn normalised(mut values: Vec<f32>) -> Vec<f32> {
     values
 }
 
-/// How often to draw each font. Plain faces come up most, as on real signs; symbol fonts never do; and a
-/// family of many faces does not crowd out the rest.
-pub(super) fn weights(fonts: &[Font]) -> Vec<f32> {
+/// Compares each font's letters with the average font's, and drops the fonts that are not like it.
+pub(super) fn appraise(fonts: &mut Vec<Font>) {
     let thumbnails: Vec<_> = fonts.par_iter().map(Font::thumbnails).collect();
     let average = |letter: usize| {
         let pixel = |at: usize| thumbnails.iter().map(|font| font[letter][at]).sum();
         normalised((0..(THUMBNAIL * THUMBNAIL) as usize).map(pixel).collect())
     };
     let averages: Vec<_> = (0..52).map(average).collect();
+    for (font, thumbnails) in fonts.iter_mut().zip(&thumbnails) {
+        let like = |own: usize, usual: usize| -> f32 {
+            (0..26).map(|letter| dot(&thumbnails[own + letter], &averages[usual + letter])).sum()
+        };
+        font.capitals_only = like(26, 0) > like(26, 26) + 1.0;
+        font.likeness = (like(0, 0) + like(26, 0).max(like(26, 26))) / 52.0;
+    }
+    fonts.retain(|font| font.likeness >= LEAST_LIKENESS);
+}
+
+/// How often to draw each font. Plain faces come up most, as on real signs, and a family of many faces does
+/// not crowd out the rest.
+pub(super) fn weights(fonts: &[Font]) -> Vec<f32> {
     let mut faces = HashMap::<&str, f32>::new();
     fonts.iter().for_each(|font| *faces.entry(&font.family).or_default() += 1.0);
-    let weight = |(font, thumbnails): (&Font, &Vec<Vec<f32>>)| {
-        // A small letter may be drawn as a capital.
-        let like = |at: usize| dot(&thumbnails[at], &averages[at]).max(dot(&thumbnails[at], &averages[at % 26]));
-        let likeness = (0..52).map(like).sum::<f32>() / 52.0;
-        if likeness < LEAST_LIKENESS { 0.0 } else { likeness.powi(4) / faces[font.family.as_str()].sqrt() }
-    };
-    fonts.iter().zip(&thumbnails).map(weight).collect()
+    fonts.iter().map(|font| font.likeness.powi(4) / faces[font.family.as_str()].sqrt()).collect()
 }
 
 /// Turns a font's y-up outline into a y-down path.

@@ -13,12 +13,26 @@ use crate::error::{Error, Result, in_file};
 use crate::geometry::Size;
 use crate::picture;
 
+/// Which of a folder's fonts to draw with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fonts {
+    /// Those for training: fifteen families in sixteen, or all of a small collection.
+    Training,
+    /// The other families, for testing.
+    HeldOut,
+}
+
+/// Fewer fonts than this were picked on purpose, so none is held out.
+const SMALL_COLLECTION: usize = 100;
+
 /// Fonts, words and photographs, held in memory.
 pub struct Materials {
     fonts: Vec<Font>,
     font_weights: WeightedIndex<f32>,
     /// Each list gets an equal share of the draws, so a short list of common words makes them common.
     pub(super) word_lists: Vec<Vec<String>>,
+    /// The lists' words that have accents, which are drawn apart.
+    pub(super) accented: Vec<String>,
     pub(super) photos: Vec<Plane>,
 }
 
@@ -28,30 +42,39 @@ impl Materials {
 
     /// Loads `fonts/` (TrueType and OpenType), `words/` (UTF-8 text) and `photos/` under `folder`. Only the
     /// fonts are required: without words it draws random letters, and without photographs plain grounds.
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub fn open(folder: &Path, choice: Fonts) -> Result<Self> {
         let font_folder = folder.join("fonts");
-        let fonts = load_all(&font_folder, Self::is_font, |path| Ok(Font::parse(&std::fs::read(path)?)))?;
+        let mut fonts = load_all(&font_folder, Self::is_font, |path| Ok(Font::parse(&std::fs::read(path)?)))?;
+        fonts::appraise(&mut fonts);
+        let holds_out = fonts.len() >= SMALL_COLLECTION;
+        fonts.retain(|font| (holds_out && font.is_held_out()) == (choice == Fonts::HeldOut));
         let font_weights = in_file(&font_folder, || {
             WeightedIndex::new(fonts::weights(&fonts)).map_err(|_| {
-                Error::Input("no font with the Latin letters is here; `bcednet synth fetch` gets some".into())
+                Error::Input("too few fonts with Latin letters are here; `bcednet synth fetch` gets some".into())
             })
         })?;
-        let word_lists = load_all(
+        let mut word_lists = load_all(
             &folder.join("words"),
             |_| true,
             |path| {
                 let text = std::fs::read_to_string(path)?;
                 let words = text.trim_start_matches('\u{feff}').split_whitespace();
-                let usable = |word: &&str| word.len() <= 16 && word.bytes().all(|b| b.is_ascii_alphabetic());
-                let words: Vec<_> = words.filter(usable).map(String::from).collect();
-                Ok((!words.is_empty()).then_some(words))
+                let usable = |word: &&str| word.len() <= 16 && word.chars().all(char::is_alphabetic);
+                Ok(Some(words.filter(usable).map(String::from).collect::<Vec<_>>()))
             },
         )?;
+        let accented = word_lists.iter_mut().flat_map(|list| list.extract_if(.., |word| !word.is_ascii())).collect();
+        word_lists.retain(|list| !list.is_empty());
         let photos = load_all(&folder.join("photos"), picture::has_picture_extension, |path| {
             let photo = picture::read(std::fs::File::open(path)?)?;
             Ok(Some(Plane::from_grey(&picture::resize(&photo, Self::PHOTO))))
         })?;
-        Ok(Self { fonts, font_weights, word_lists, photos })
+        Ok(Self { fonts, font_weights, word_lists, accented, photos })
+    }
+
+    /// The words without accents, in no order.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.word_lists.iter().flatten().map(String::as_str)
     }
 
     /// Whether the name ends like a font's.
@@ -67,8 +90,8 @@ impl Materials {
 
 impl std::fmt::Display for Materials {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let fonts = self.font_weights.weights().filter(|&weight| weight > 0.0).count();
-        let words = self.word_lists.iter().map(Vec::len).sum::<usize>();
+        let fonts = self.fonts.len();
+        let words = self.word_lists.iter().map(Vec::len).sum::<usize>() + self.accented.len();
         write!(f, "{fonts} fonts, {words} words, {} photographs", self.photos.len())
     }
 }

@@ -1,8 +1,10 @@
-//! The renderer: seeded word crops with a label for each pixel.
+//! The renderer: seeded crops of words and lines, with a label for each pixel.
 
+mod blobs;
 mod camera;
 mod crops;
 mod fonts;
+mod frame;
 mod layout;
 mod materials;
 mod paint;
@@ -15,31 +17,101 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 pub use crops::RealCrops;
-pub use materials::Materials;
+pub use materials::{Fonts, Materials};
 
 use crate::geometry::Size;
+use crate::picture;
+use layout::Setting;
 
 /// A labelled crop.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sample {
     /// The picture.
     pub crop: GrayImage,
-    /// Each pixel's ASCII code, 0 for background.
-    pub mask: GrayImage,
-    /// The word, left to right.
+    /// Each pixel's character, `'\0'` for background. Empty where that is not known.
+    pub labels: Vec<char>,
+    /// The text, left to right.
     pub text: String,
 }
 
-/// Renders sample number `index` of the series `seed`, stretched to `size`.
+impl Sample {
+    /// The labels as a picture of Latin-1 codes, if they are known.
+    pub fn mask(&self) -> Option<GrayImage> {
+        let codes = self.labels.iter().map(|&label| u8::try_from(label).unwrap_or(0)).collect();
+        GrayImage::from_raw(self.crop.width(), self.crop.height(), codes)
+    }
+}
+
+/// Where the text is, and how it was photographed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Look {
+    /// On paper or a screen.
+    Print,
+    /// On a sign or poster, photographed on purpose.
+    Sign,
+    /// Far away, seen from the side and loosely cropped.
+    Street,
+}
+
+/// Sample number `index` of the series `seed`: a word of plain letters, stretched to `size`.
 pub fn render_word(materials: &Materials, size: Size, seed: u64, index: u64) -> Sample {
     let dice = &mut Dice::new(seed, index);
-    let text = words::word(materials, dice);
-    let layout = layout::Layout::new(&text, materials, size, dice);
-    let mut scene = paint::scene(&layout, materials, dice);
-    let lens = camera::Lens::new(size, layout.aspect, dice);
+    let look = if dice.chance(0.1) { Look::Street } else { Look::Sign };
+    let setting = Setting::new(&words::plain_word(materials, dice), materials.font(dice), look, dice);
+    finish(setting, look, size, materials, dice)
+}
+
+/// Sample number `index` of the series `seed`: a word or line that a reader would see at `size`.
+pub fn render_line(materials: &Materials, size: Size, seed: u64, index: u64) -> Sample {
+    let dice = &mut Dice::new(seed, index);
+    let wanted = picture::line_aspect(size).max(0.5);
+    let look = match dice.below(100) {
+        roll if roll < if wanted > 6.0 { 55 } else { 12 } => Look::Print,
+        roll if roll < if wanted > 6.0 { 88 } else { 66 } => Look::Sign,
+        _ => Look::Street,
+    };
+    let font = materials.font(dice);
+    if dice.chance(0.015) {
+        return finish(Setting::new("", font, Look::Street, dice), Look::Street, size, materials, dice);
+    }
+    // Text that is somewhat too long or short is stretched to fit, as condensed and wide lettering.
+    let stretch = match look {
+        Look::Print => dice.range(0.9..1.15),
+        Look::Sign => dice.range(0.8..1.4),
+        Look::Street => dice.range(0.85..1.7),
+    };
+    let most = (size.width / 7) as f32;
+    let mut length = 1.7 * wanted * stretch;
+    let mut tries = 0..4;
+    loop {
+        let text = words::line(length.clamp(1.0, most).round() as usize, materials, dice);
+        let setting = Setting::new(&text, font, look, dice);
+        let misfit = wanted * stretch / setting.view.aspect();
+        if (0.8..1.25).contains(&misfit) || tries.next().is_none() {
+            return finish(setting, look, size, materials, dice);
+        }
+        length *= misfit.clamp(0.5, 2.0).powf(0.8);
+    }
+}
+
+/// Sample number `index` of the series `seed`: a printed line in a text face, at its own size.
+pub fn render_printed(materials: &Materials, seed: u64, index: u64) -> Sample {
+    let dice = &mut Dice::new(seed, index);
+    let candidates = [(); 4].map(|()| materials.font(dice));
+    let plainest = candidates.into_iter().max_by(|a, b| a.likeness.total_cmp(&b.likeness)).expect("four fonts");
+    let text = words::line(20 + dice.below(50), materials, dice);
+    let setting = Setting::new(&text, plainest, Look::Print, dice);
+    let height = 24 + dice.below(25);
+    let size = Size { height, width: ((setting.view.aspect() * height as f32) as usize).max(1) };
+    finish(setting, Look::Print, size, materials, dice)
+}
+
+fn finish(setting: Setting, look: Look, size: Size, materials: &Materials, dice: &mut Dice) -> Sample {
+    let layout = setting.draw(size, materials, dice);
+    let mut scene = paint::scene(&layout, look, materials, dice);
+    let lens = camera::Lens::new(size, layout.aspect, look, dice);
     camera::photograph(&mut scene, &lens, dice);
-    let mask = layout.mask(&lens);
-    Sample { crop: scene.to_grey(), mask, text }
+    Sample { crop: scene.to_grey(), labels: layout.labels(&lens), text: setting.text }
 }
 
 /// The random choices for one sample.

@@ -2,11 +2,11 @@
 
 use super::layout::Layout;
 use super::plane::Plane;
-use super::{Dice, Materials};
+use super::{Dice, Look, Materials};
 use crate::geometry::Size;
 
 /// The sign before any camera sees it.
-pub(super) fn scene(layout: &Layout, materials: &Materials, dice: &mut Dice) -> Plane {
+pub(super) fn scene(layout: &Layout, look: Look, materials: &Materials, dice: &mut Dice) -> Plane {
     let size = layout.ink.size;
     let contrast = if dice.chance(0.2) { dice.range(0.12..0.35) } else { dice.range(0.35..0.9) };
     let dark = dice.range(0.0..1.0 - contrast);
@@ -15,10 +15,15 @@ pub(super) fn scene(layout: &Layout, materials: &Materials, dice: &mut Dice) -> 
     let shade = |share: f32| Plane::filled(size, (ground + share * (ink - ground)).clamp(0.0, 1.0));
 
     let mut scene = Plane::filled(size, ground);
-    if dice.chance(0.45) {
-        texture(&mut scene, contrast * dice.range(0.02..0.2), materials, dice);
+    if look == Look::Print {
+        scene.cover(&layout.ink, &shade(1.0));
+        return scene;
     }
-    while dice.chance(0.18) {
+    let clutter = if look == Look::Street { 1.6 } else { 1.0 };
+    if dice.chance(0.45 * f64::from(clutter)) {
+        texture(&mut scene, contrast * clutter * dice.range(0.02..0.2), materials, dice);
+    }
+    while dice.chance(0.2 * f64::from(clutter)) {
         scene.cover(&edge(size, dice), &shade(dice.range(-0.7..1.1)));
     }
     // A pixel's size as a share of the crop's height, across and down.
@@ -47,6 +52,11 @@ pub(super) fn scene(layout: &Layout, materials: &Materials, dice: &mut Dice) -> 
         // Embossed: the side away from the light is shaded.
         let relief = dice.range(0.2..0.6) * (ink - ground);
         paint.combine(&offset(0.04, dice), |paint, inside| paint - relief * (1.0 - inside));
+    }
+    if let Some(outline) = layout.outline.as_ref().filter(|_| dice.chance(0.2)) {
+        // Hollow letters.
+        scene.cover(outline, &paint);
+        paint = shade(dice.range(-0.3..0.3));
     }
     scene.cover(&layout.ink, &paint);
     scene

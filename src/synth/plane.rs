@@ -20,7 +20,7 @@ impl Plane {
     }
 
     pub fn from_grey(picture: &GrayImage) -> Self {
-        Self::from_bytes(Size { height: picture.height() as usize, width: picture.width() as usize }, picture)
+        Self::from_bytes(Size::of(picture), picture)
     }
 
     /// `value` gets each pixel's centre, as shares of the width and height.
@@ -29,7 +29,8 @@ impl Plane {
     }
 
     pub fn to_grey(&self) -> GrayImage {
-        grey(self.size, self.values.iter().map(|value| (value * 255.0 + 0.5) as u8).collect())
+        let bytes = self.values.iter().map(|value| (value * 255.0 + 0.5) as u8).collect();
+        GrayImage::from_raw(self.size.width as u32, self.size.height as u32, bytes).expect("a byte a pixel")
     }
 
     /// Interpolates at shares of the width and height, repeating the edges.
@@ -91,10 +92,6 @@ pub(super) fn over_pixels<T>(size: Size, mut value: impl FnMut(f32, f32) -> T) -
         values.extend((0..size.width).map(|x| value(share(x, size.width), share(y, size.height))));
     }
     values
-}
-
-pub(super) fn grey(size: Size, bytes: Vec<u8>) -> GrayImage {
-    GrayImage::from_raw(size.width as u32, size.height as u32, bytes).expect("a byte for each pixel")
 }
 
 fn gaussian(deviation: f32) -> Vec<f32> {

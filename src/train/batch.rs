@@ -1,64 +1,101 @@
-//! Training batches: rendered words, mixed with real crops.
+//! Training batches: rendered text, mixed with real crops.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bcednet::geometry::Size;
 use bcednet::picture;
-use bcednet::synth::{Materials, RealCrops, Sample, render_word};
+use bcednet::synth::{Fonts, Materials, RealCrops, Sample, render_line, render_word};
 use rayon::prelude::*;
-use tch::Tensor;
+use tch::{Device, Tensor};
 
 use super::Recipe;
 
-/// Pictures as images × rows × columns × 1, and their classes as images × rows × columns.
+/// One in this many of a reader's batches is of lines, not words.
+const LINE_BATCH: u64 = 6;
+
 pub struct Batch {
+    /// Images × rows × columns × 1.
     pub pictures: Tensor,
+    /// Images × rows × columns: each pixel's class, or −1 where it is not known.
     pub labels: Tensor,
+    /// Each image's text, as classes.
+    pub texts: Vec<Vec<i64>>,
+}
+
+impl Batch {
+    pub fn split(self, parts: usize, device: Device) -> impl Iterator<Item = Self> {
+        let [pictures, labels] = [self.pictures, self.labels].map(|all| all.to_device(device).chunk(parts as i64, 0));
+        let texts: Vec<_> = self.texts.chunks(self.texts.len() / parts).map(<[_]>::to_vec).collect();
+        pictures.into_iter().zip(labels).zip(texts).map(|((pictures, labels), texts)| Self { pictures, labels, texts })
+    }
 }
 
 /// An endless, seeded series of samples.
 pub struct Feed {
-    pub materials: Materials,
+    /// Not needed when every sample is a real crop.
+    pub materials: Option<Materials>,
     crops: RealCrops,
-    /// How many crops each folder gave.
-    pub crop_counts: Vec<String>,
+    /// What the samples are made of, for the log and the provenance.
+    pub description: String,
     recipe: Recipe,
-    /// The class of each ASCII code.
-    classes: [i64; 256],
 }
 
 impl Feed {
     pub fn new(recipe: &Recipe, materials: &Path, data: &Path) -> Result<Self> {
-        let mut crops = RealCrops::default();
-        let mut crop_counts = Vec::new();
+        let renders = recipe.data.crop_share < 1.0;
+        let materials = renders.then(|| Materials::open(materials, Fonts::Training)).transpose()?;
+        let mut sources: Vec<_> = materials.iter().map(|materials| format!("rendered from {materials}")).collect();
+        let mut crops = RealCrops::new(recipe.graph.lstm().is_none());
         for folder in &recipe.data.crops {
             let count = crops.add(&data.join(folder)).context("the recipe's data.crops, under --data")?;
-            ensure!(count > 0, "{}: no crop has one clean blob for each letter", folder.display());
-            crop_counts.push(format!("{count} of {}", folder.display()));
+            ensure!(count > 0, "{}: none of its crops can be trained on", folder.display());
+            sources.push(format!("{count} crops of {}", folder.file_name().unwrap_or_default().display()));
         }
-        let classes = std::array::from_fn(|code| recipe.alphabet.class(char::from(code as u8)).into());
-        Ok(Self { materials: Materials::open(materials)?, crops, crop_counts, recipe: recipe.clone(), classes })
+        Ok(Self { materials, crops, description: sources.join("; "), recipe: recipe.clone() })
     }
 
-    fn sample(&self, index: u64) -> Sample {
-        let (data, size) = (&self.recipe.data, self.recipe.graph.input());
+    /// The size of the pictures in the batch that starts with sample number `first`.
+    fn size(&self, first: u64) -> Size {
+        let input = self.recipe.graph.input();
+        if self.recipe.graph.lstm().is_none() {
+            return input;
+        }
+        let number = first / self.recipe.schedule.batch as u64;
+        let spread = (number * 7 % 11) as f32 / 2.0;
+        let aspect = match self.crops.aspect(self.recipe.data.seed, number) {
+            _ if self.materials.is_some() && number.is_multiple_of(LINE_BATCH) => 6.0 + spread,
+            Some(aspect) => aspect,
+            None => 0.75 + spread,
+        };
+        Size { width: picture::line_width(aspect, input.height), ..input }
+    }
+
+    fn sample(&self, size: Size, index: u64) -> Sample {
+        let data = &self.recipe.data;
         let index = data.distinct.map_or(index, |distinct| index % distinct);
         let crops_before = |index: u64| (index as f64 * data.crop_share) as u64;
         let is_crop = crops_before(index + 1) > crops_before(index);
+        let render = if self.recipe.graph.lstm().is_some() { render_line } else { render_word };
         let crop = is_crop.then(|| self.crops.sample(size, data.seed, index)).flatten();
-        crop.unwrap_or_else(|| render_word(&self.materials, size, data.seed, index))
+        crop.or_else(|| Some(render(self.materials.as_ref()?, size, data.seed, index)))
+            .expect("without materials, the size is that of a crop")
     }
 
-    /// `count` samples from number `first` on.
-    pub fn batch(&self, first: u64, count: usize) -> Batch {
+    /// The batch that starts with sample number `first`.
+    pub fn batch(&self, first: u64) -> Batch {
+        let (size, alphabet) = (self.size(first), &self.recipe.alphabet);
+        let class = |character: char| if character == '\0' { 0 } else { i64::from(alphabet.class(character)) };
         let prepare = |offset: usize| {
-            let Sample { crop, mask, .. } = self.sample(first + offset as u64);
-            (picture::standardise(&crop), mask.iter().map(|&code| self.classes[usize::from(code)]).collect())
+            let Sample { crop, labels, text } = self.sample(size, first + offset as u64);
+            let mut labels: Vec<_> = labels.into_iter().map(class).collect();
+            labels.resize(size.area(), -1);
+            (picture::standardise(&crop), (labels, text.chars().map(class).filter(|&class| class > 0).collect()))
         };
-        let (inputs, labels): (Vec<_>, Vec<Vec<_>>) = (0..count).into_par_iter().map(prepare).unzip();
-        let pictures = stack(&inputs.concat(), self.recipe.graph.input());
-        Batch { labels: Tensor::from_slice(&labels.concat()).view_as(&pictures).squeeze_dim(3), pictures }
+        let (inputs, (labels, texts)): (Vec<_>, (Vec<_>, Vec<_>)) =
+            (0..self.recipe.schedule.batch).into_par_iter().map(prepare).unzip();
+        let pictures = stack(&inputs.concat(), size);
+        Batch { labels: Tensor::from_slice(&labels.concat()).view_as(&pictures).squeeze_dim(3), pictures, texts }
     }
 }
 

@@ -153,7 +153,7 @@ impl Arithmetic for Rounded<'_> {
     }
 
     fn sums(&self, node: &Node, input: &Tensor) -> Tensor {
-        let sums = convolve(input, &self.blocks[&node.block.name].weights);
+        let sums = convolve(node, input, &self.blocks[&node.block.name].weights);
         if node.block.conv == Conv::Linear { (sums / f64::from(1 << LINEAR_SHIFT)).floor() } else { sums }
     }
 

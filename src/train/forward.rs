@@ -1,7 +1,7 @@
 //! The walk through a graph, shared by training and by the mode that rounds as the engine does.
 //! Tensors are images × rows × columns × channels, which is the layout that convolves fastest.
 
-use bcednet::model::{Conv, Graph, Link, Node, Resample};
+use bcednet::model::{Conv, Graph, Link, Node, Pool, Resample};
 use tch::Tensor;
 
 /// One of a block's batch norms.
@@ -59,8 +59,8 @@ pub fn forward(graph: &Graph, arithmetic: &impl Arithmetic, pictures: &Tensor) -
             x = unpool(&x, indices[source].as_ref().expect("the graph was checked"));
         }
         x = arithmetic.normalise(node, Part::Norm, arithmetic.sums(node, &x));
-        indices.push(node.block.pool.then(|| {
-            let (pooled, winners) = planar(&x).max_pool2d_with_indices([2, 2], [2, 2], [0, 0], [1, 1], false);
+        indices.push(node.block.pool.map(|pool| {
+            let (pooled, winners) = planar(&x).max_pool2d_with_indices(cell(pool), cell(pool), [0, 0], [1, 1], false);
             x = interleaved(&pooled);
             interleaved(&winners)
         }));
@@ -78,12 +78,17 @@ pub fn forward(graph: &Graph, arithmetic: &impl Arithmetic, pictures: &Tensor) -
     outputs
 }
 
-/// A convolution with zero padding that keeps the size.
-pub fn convolve(input: &Tensor, weights: &Tensor) -> Tensor {
-    match weights.size()[1] {
+/// A convolution with zero padding of half the filter's side.
+pub fn convolve(node: &Node, input: &Tensor, weights: &Tensor) -> Tensor {
+    let stride = node.block.stride as i64;
+    match node.block.kernel as i64 {
         1 => input.linear(&weights.flatten(1, 3), None::<Tensor>),
-        side => interleaved(&planar(input).conv2d(&planar(weights), None::<Tensor>, 1, side / 2, 1, 1)),
+        side => interleaved(&planar(input).conv2d(&planar(weights), None::<Tensor>, stride, side / 2, 1, 1)),
     }
+}
+
+fn cell(pool: Pool) -> [i64; 2] {
+    [pool.cell().height as i64, pool.cell().width as i64]
 }
 
 fn planar(x: &Tensor) -> Tensor {
@@ -104,8 +109,8 @@ fn unpool(bits: &Tensor, winners: &Tensor) -> Tensor {
 fn shortcut(arithmetic: &impl Arithmetic, source: &Tensor, link: &Link, node: &Node) -> Tensor {
     let (have, want) = (source.size()[3], node.output.channels as i64);
     let mut x = source.shallow_clone();
-    if link.resample == Resample::Down {
-        x = arithmetic.round(interleaved(&planar(&x).avg_pool2d([2, 2], [2, 2], [0, 0], false, true, None)));
+    if let Resample::Down(pool) = link.resample {
+        x = arithmetic.round(interleaved(&planar(&x).avg_pool2d(cell(pool), cell(pool), [0, 0], false, true, None)));
     }
     if have < want {
         x = Tensor::cat(&vec![&x; (want as usize).div_ceil(have as usize)], 3);
@@ -117,7 +122,7 @@ fn shortcut(arithmetic: &impl Arithmetic, source: &Tensor, link: &Link, node: &N
         x = arithmetic.round(x / f64::from(1 << link.shift));
     }
     if link.resample == Resample::Up {
-        let size = [node.output.size.height as i64, node.output.size.width as i64];
+        let size = [2 * x.size()[1], 2 * x.size()[2]];
         x = interleaved(&planar(&x).upsample_nearest2d(size, None, None));
     }
     x

@@ -4,6 +4,7 @@ mod batch;
 mod checkpoint;
 mod fold;
 mod forward;
+mod head;
 mod loss;
 mod network;
 mod optimiser;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use bcednet::model::{Conv, Graph, Node};
+use bcednet::model::{Architecture, Conv, Graph, Node};
 use bcednet::picture::INPUT_SCALE;
 use tch::{Device, Kind, Tensor};
 
 use super::forward::{Arithmetic, Part, convolve};
+use super::head;
 
 pub const EPSILON: f64 = 1e-5;
 /// Latent binary weights start within this of zero, and are kept within 1.
@@ -29,12 +30,12 @@ pub fn key(node: &Node, part: &str) -> String {
 
 impl Network {
     /// A seeded, untrained network, with a side classifier on each block named in `sides`.
-    pub fn new(graph: &Graph, sides: &[String], seed: u64, device: Device) -> Self {
+    pub fn new(architecture: &Architecture, sides: &[String], seed: u64, device: Device) -> Self {
         tch::manual_seed(seed as i64);
-        let (mut parameters, mut statistics) = (Tensors::new(), Tensors::new());
+        let (mut parameters, mut statistics) = (head::initial(architecture), Tensors::new());
         let options = (Kind::Float, Device::Cpu);
         let uniform = |shape: &[i64], spread: f64| Tensor::empty(shape, options).uniform_(-spread, spread);
-        let classes = graph.output().channels as i64;
+        let (graph, classes) = (&architecture.graph, architecture.alphabet.classes() as i64);
         for node in graph.nodes() {
             let [filters, side, inputs] = [node.block.channels, node.block.kernel, node.input.channels].map(|n| n as i64);
             let spread = match node.block.conv {
@@ -141,7 +142,7 @@ impl Arithmetic for Float<'_> {
             let _ = weights.detach().gt_(0.0).g_mul_scalar_(2.0).g_sub_scalar_(1.0);
             }
         }
-        convolve(input, &weights.to_kind(self.kind))
+        convolve(node, input, &weights.to_kind(self.kind))
     }
 
     fn normalise(&self, node: &Node, part: Part, x: Tensor) -> Tensor {

@@ -3,10 +3,13 @@
 use bcednet::model::Conv;
 use tch::Tensor;
 
+use super::head;
 use super::network::{Network, Tensors, key};
 use super::recipe::{Method, Schedule};
 
 const BETAS: (f64, f64) = (0.9, 0.999);
+const HEAD_RATE: f64 = 0.12;
+const HEAD_DECAY: f64 = 0.03;
 const EPSILON: f64 = 1e-10;
 
 pub struct Optimiser {
@@ -26,6 +29,7 @@ impl Optimiser {
     pub fn step(&mut self, network: &Network, gradients: &[Tensor], schedule: &Schedule, rate: f64, step: u64) {
         let binary = network.graph.nodes().iter().filter(|node| node.block.conv == Conv::Binary);
         let latent: Vec<_> = binary.map(|node| key(node, "weights")).collect();
+        let recurrent = ["project", "rightward", "leftward"].map(|layer| head::key(layer, "weights"));
         let unbias = |beta: f64| 1.0 - beta.powf(step as f64);
         for ((name, parameter), gradient) in network.parameters.iter().zip(gradients) {
             let [mut first, mut second] =
@@ -34,6 +38,9 @@ impl Optimiser {
             let is_latent = latent.contains(name);
             let change = match schedule.optimiser {
                 Method::Muon if is_latent => orthogonalised(&gradient.lerp(&first, BETAS.0)) * (rate * schedule.muon_gain),
+                Method::Muon if recurrent.contains(name) => {
+                    orthogonalised(&gradient.lerp(&first, BETAS.0)) * (rate * HEAD_RATE) + parameter.detach() * (rate * HEAD_DECAY)
+                }
                 Method::Adam | Method::Muon => {
                     let _ = second.lerp_(&gradient.square(), 1.0 - BETAS.1);
                     let deviation = second.sqrt().g_add_scalar_(EPSILON);

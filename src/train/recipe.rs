@@ -7,7 +7,8 @@ use bcednet::bits::WORD;
 use bcednet::model::{Alphabet, Architecture, Graph};
 use serde::{Deserialize, Serialize};
 
-const BUILT_IN: [(&str, &str); 2] = [
+const BUILT_IN: [(&str, &str); 3] = [
+    ("reader", include_str!("../../assets/recipes/reader.toml")),
     ("paper", include_str!("../../assets/recipes/paper.toml")),
     ("segment", include_str!("../../assets/recipes/segment.toml")),
 ];
@@ -35,8 +36,8 @@ pub struct Data {
     pub crops: Vec<PathBuf>,
     /// Their share of the images.
     pub crop_share: f64,
-    /// A folder to report scores on, under the data folder. Without it, rendered words are scored.
-    pub dev: Option<PathBuf>,
+    /// Folders to report scores on, under the data folder.
+    pub dev: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -137,13 +138,13 @@ impl Recipe {
         Architecture { name: self.name.clone(), alphabet: self.alphabet.clone(), graph: self.graph.clone() }
     }
 
-    /// Multiplies the width of every block but the last, rounding up to whole words.
+    /// Multiplies the width of every block but one that gives scores, rounding up to whole words.
     pub fn scale_width(&mut self, factor: f64) -> Result<()> {
-        let mut blocks: Vec<_> = self.graph.nodes().iter().map(|node| node.block.clone()).collect();
-        for block in blocks.iter_mut().rev().skip(1) {
+        let mut blocks = self.graph.blocks();
+        for block in blocks.iter_mut().rev().skip(self.graph.lstm().is_none().into()) {
             block.channels = ((block.channels as f64 * factor).ceil() as u32 as usize).next_multiple_of(WORD);
         }
-        self.graph = Graph::new(self.graph.input(), blocks)?;
+        self.graph = Graph::new(self.graph.input(), blocks, self.graph.lstm())?;
         Ok(())
     }
 }

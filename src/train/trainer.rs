@@ -15,7 +15,7 @@ use super::batch::{Batch, Feed};
 use super::checkpoint::{self, Checkpoint, Progress};
 use super::fold::Rounded;
 use super::forward::forward;
-use super::loss::losses;
+use super::{head, loss};
 use super::network::{Float, Network, Statistics};
 use super::optimiser::Optimiser;
 use super::score::DevSet;
@@ -54,17 +54,18 @@ pub fn train(recipe: &Recipe, settings: &Settings) -> Result<()> {
     lock.try_lock().with_context(|| format!("{}: another run is using it", settings.out.display()))?;
     let mut trainer = Trainer::start(recipe, settings)?;
     let feed = Feed::new(recipe, &settings.materials, &settings.data)?;
-    let dev = DevSet::new(recipe, &feed.materials, &settings.data)?;
+    let dev = recipe.data.dev.iter().map(|folder| DevSet::open(&settings.data.join(folder), recipe.graph.output().size));
+    let dev = dev.collect::<Result<Vec<_>>>()?;
     let macs: u64 = recipe.graph.nodes().iter().map(|node| node.macs()).sum();
     eprintln!("training {} ({:.3} GMAC) on {:?} in {:?}", recipe.name, macs as f64 / 1e9, settings.device, settings.kind);
-    eprintln!("materials: {}; real crops: [{}]", feed.materials, feed.crop_counts.join(", "));
+    eprintln!("data: {}", feed.description);
     trainer.run(&feed, &dev)?;
     trainer.export(&feed, &dev)
 }
 
 impl<'a> Trainer<'a> {
     fn start(recipe: &'a Recipe, settings: &'a Settings) -> Result<Self> {
-        let network = Network::new(&recipe.graph, &recipe.loss.sides, recipe.data.seed, settings.device);
+        let network = Network::new(&recipe.architecture(), &recipe.loss.sides, recipe.data.seed, settings.device);
         let optimiser = Optimiser::new(&network);
         let mut trainer = Self { recipe, settings, network, optimiser, progress: Progress::default() };
         let state = trainer.state_path();
@@ -104,7 +105,7 @@ impl<'a> Trainer<'a> {
         [s.soft_weights, s.soft_bits].map(|until| if until > 0.0 { (self.progress.share / until).min(1.0) } else { 1.0 })
     }
 
-    fn run(&mut self, feed: &Feed, dev: &DevSet) -> Result<()> {
+    fn run(&mut self, feed: &Feed, dev: &[DevSet]) -> Result<()> {
         let (schedule, settings) = (&self.recipe.schedule, self.settings);
         let threads = (settings.threads / schedule.shards).max(1) as i32;
         tch::set_num_threads(threads);
@@ -116,7 +117,7 @@ impl<'a> Trainer<'a> {
         std::thread::scope(|scope| {
             let (sender, batches) = sync_channel(2);
             let firsts = (first..).step_by(schedule.batch);
-            scope.spawn(move || firsts.map(|first| feed.batch(first, schedule.batch)).try_for_each(|b| sender.send(b)));
+            scope.spawn(move || firsts.map(|first| feed.batch(first)).try_for_each(|b| sender.send(b)));
 
             let (started, share_at_start) = (Instant::now(), self.progress.share);
             let (mut reported, mut recent) = (started, Vec::new());
@@ -132,8 +133,10 @@ impl<'a> Trainer<'a> {
                     let state = self.weights().chain(&self.optimiser.moments);
                     checkpoint::save(&self.state_path(), self.recipe, self.progress, state, Kind::Float)?;
                     let Progress { share, images, .. } = self.progress;
-                    let score = dev.float_score(&self.network, self.recipe, self.hard())?;
-                    eprintln!("{:5.1}%  {images} images, {rate:.0} a second, loss {loss:.4}; dev: {score}", 100.0 * share);
+                    eprintln!("{:5.1}%  {images} images, {rate:.0} a second, loss {loss:.4}", 100.0 * share);
+                    for set in dev {
+                        eprintln!("        {}: {}", set.name, set.float_score(&self.network, &self.recipe.alphabet, self.hard())?);
+                    }
                     (reported, recent) = (Instant::now(), Vec::new());
                 }
             }
@@ -146,13 +149,12 @@ impl<'a> Trainer<'a> {
         let (schedule, side_weight) = (&self.recipe.schedule, self.recipe.loss.side_weight);
         let Settings { device, kind, .. } = *self.settings;
         let hard = self.hard();
-        let split = |tensor: Tensor| tensor.to_device(device).chunk(schedule.shards as i64, 0);
-        let shards = split(batch.pictures).into_iter().zip(split(batch.labels));
-        let shards: Vec<_> = shards.map(|shard| (self.network.share(), shard)).collect();
-        let learn = |(index, (network, (pictures, labels))): (usize, (Network, (Tensor, Tensor)))| {
+        let shards: Vec<_> = batch.split(schedule.shards, device).map(|shard| (self.network.share(), shard)).collect();
+        let learn = |(index, (network, batch)): (usize, (Network, Batch))| {
             let statistics = if index == 0 { Statistics::Tracked(STATISTICS_MOMENTUM) } else { Statistics::Batch };
-            let outputs = forward(&network.graph, &Float { network: &network, statistics, kind, hard }, &pictures);
-            let (main, sides) = losses(&network, &outputs, &labels);
+            let outputs = forward(&network.graph, &Float { network: &network, statistics, kind, hard }, &batch.pictures);
+            let main = loss::main(&network, &outputs[outputs.len() - 1], &batch);
+            let sides = loss::sides(&network, &outputs, &batch);
             drop(outputs);
             let parameters: Vec<_> = network.parameters.values().collect();
             let total = (&main + sides * side_weight) / schedule.shards as f64;
@@ -170,17 +172,19 @@ impl<'a> Trainer<'a> {
         loss
     }
 
-    fn export(&self, feed: &Feed, dev: &DevSet) -> Result<()> {
+    fn export(&self, feed: &Feed, dev: &[DevSet]) -> Result<()> {
         let (recipe, batch) = (self.recipe, self.recipe.schedule.batch);
         for index in 0..SETTLING_BATCHES {
             let statistics = Statistics::Tracked(1.0 / (index + 1) as f64);
             let float = Float { network: &self.network, statistics, kind: Kind::Float, hard: [1.0; 2] };
-            let pictures = feed.batch(self.progress.images + index * batch as u64, batch).pictures;
+            let pictures = feed.batch(self.progress.images + index * batch as u64).pictures;
             tch::no_grad(|| forward(&recipe.graph, &float, &pictures));
         }
-        let provenance = Provenance { images: self.progress.images, notes: BTreeMap::new() };
-        let model = Model::new(recipe.architecture(), Rounded::new(&self.network)?.layers(), provenance)?;
-        eprintln!("float network on {}: {}", dev.name, dev.float_score(&self.network, recipe, [1.0; 2])?);
+        let mut model = Model::new(recipe.architecture(), Rounded::new(&self.network)?.layers(), head::export(&self.network.parameters))?;
+        model.provenance = Provenance { images: self.progress.images, notes: BTreeMap::new() };
+        for set in dev {
+            eprintln!("float network on {}: {}", set.name, set.float_score(&self.network, &recipe.alphabet, [1.0; 2])?);
+        }
 
         let path = |kind: &str| self.settings.out.join(format!("{}{kind}.safetensors", recipe.name));
         checkpoint::save(&path("-float"), recipe, self.progress, self.weights(), Kind::BFloat16)?;

@@ -6,13 +6,15 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use bcednet::picture;
-use bcednet::synth::Materials;
+use bcednet::synth::{Fonts, Materials};
 use indicatif::ProgressIterator;
 
 const PACKAGES: &str = include_str!("../../../assets/packages.txt");
 /// SCOWL's lists, by how common their words are.
-const WORD_LISTS: [&str; 4] =
-    ["english-words.10", "english-words.20", "english-words.35", "english-upper.50"];
+const WORD_LISTS: [&str; 4] = ["english-words.10", "english-words.20", "english-words.35", "english-upper.50"];
+/// Of these, a sample of the words with accents is kept.
+const FOREIGN_LISTS: [&str; 6] = ["danish", "french", "italian", "ngerman", "portuguese", "spanish"];
+const FOREIGN_WORDS: usize = 5000;
 
 pub fn run(out: &Path) -> Result<()> {
     // Kept after a failure, so that a second try does not download everything again.
@@ -29,7 +31,7 @@ pub fn run(out: &Path) -> Result<()> {
         unpack(archive, out).with_context(|| archive.display().to_string())?;
     }
     fs::remove_dir_all(downloads)?;
-    eprintln!("{}: {}", out.display(), Materials::open(out)?);
+    eprintln!("{}: {}", out.display(), Materials::open(out, Fonts::Training)?);
     Ok(())
 }
 
@@ -45,6 +47,11 @@ fn unpack(archive: &Path, out: &Path) -> Result<()> {
             fs::copy(&file, out.join("fonts").join(name))?;
         } else if WORD_LISTS.iter().any(|list| name == *list) {
             fs::copy(&file, out.join("words").join(name))?;
+        } else if FOREIGN_LISTS.iter().any(|list| file.ends_with(Path::new("dict").join(list))) {
+            let text = fs::read_to_string(&file)?;
+            let words: Vec<_> = text.lines().filter(|word| !word.is_ascii()).collect();
+            let sample: Vec<_> = words.iter().copied().step_by(words.len() / FOREIGN_WORDS + 1).collect();
+            fs::write(out.join("words").join(name), sample.join("\n"))?;
         } else if is_wallpaper && file.extension().is_some_and(|extension| extension == "jpg") {
             let photo = picture::resize(&picture::open(&file)?, Materials::PHOTO);
             photo.save(out.join("photos").join(name).with_extension("png"))?;

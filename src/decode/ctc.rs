@@ -1,0 +1,52 @@
+//! A reader's output: log-probabilities for each column, and the likeliest path through them.
+
+use std::ops::Range;
+
+/// For each step along a line, the log-probability of each class. Class 0 is CTC's blank.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Columns {
+    classes: usize,
+    values: Vec<f32>,
+}
+
+/// One character of a path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Emission {
+    /// Its class.
+    pub class: u16,
+    /// The steps that emit it.
+    pub steps: Range<usize>,
+}
+
+impl Columns {
+    /// Takes the softmax of each run of `classes` logits.
+    pub fn from_logits(mut logits: Vec<f32>, classes: usize) -> Self {
+        for step in logits.chunks_mut(classes) {
+            let best = step.iter().copied().fold(f32::MIN, f32::max);
+            // Classes this far behind add nothing to an f32 sum, and they are nearly all of them.
+            let total: f32 = step.iter().filter(|&&logit| logit > best - 16.0).map(|logit| (logit - best).exp()).sum();
+            let level = best + total.ln();
+            step.iter_mut().for_each(|logit| *logit -= level);
+        }
+        Self { classes, values: logits }
+    }
+
+    /// The log-probabilities, a step at a time.
+    pub fn steps(&self) -> std::slice::ChunksExact<'_, f32> {
+        self.values.chunks_exact(self.classes)
+    }
+
+    /// The likeliest class at each step, with repeats joined and blanks dropped.
+    pub fn best_path(&self) -> Vec<Emission> {
+        let mut path: Vec<Emission> = Vec::new();
+        for (at, step) in self.steps().enumerate() {
+            let class = (0..step.len()).fold(0, |best, class| if step[class] > step[best] { class } else { best }) as u16;
+            match path.last_mut() {
+                Some(last) if last.class == class && last.steps.end == at => last.steps.end += 1,
+                _ if class != 0 => path.push(Emission { class, steps: at..at + 1 }),
+                _ => {}
+            }
+        }
+        path
+    }
+}

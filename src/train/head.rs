@@ -1,0 +1,63 @@
+//! A reader's float layers, in training.
+
+use bcednet::model::{Architecture, Dense, Head};
+use half::f16;
+use tch::{Device, Kind, Tensor};
+
+use super::network::Tensors;
+
+/// CTC starts by learning that most steps are blank; this spares it the lesson.
+const BLANK_BIAS: f64 = 4.0;
+
+pub fn key(layer: &str, tensor: &str) -> String {
+    format!("lstm.{layer}.{tensor}")
+}
+
+/// Untrained parameters, if the graph has an LSTM. Weights are outputs × inputs.
+pub fn initial(architecture: &Architecture) -> Tensors {
+    let mut tensors = Tensors::new();
+    for (layer, [inputs, outputs]) in Head::NAMES.into_iter().zip(Head::shapes(architecture).into_iter().flatten()) {
+        let spread = (inputs as f64).powf(-0.5);
+        let (inputs, outputs, options) = (inputs as i64, outputs as i64, (Kind::Float, Device::Cpu));
+        let offset = Tensor::zeros([outputs], options);
+        let _ = match layer {
+            "classify" => offset.get(0).fill_(BLANK_BIAS),
+            // The forget gates start open.
+            "rightward" | "leftward" => offset.view([4, -1]).get(1).fill_(1.0),
+            _ => offset.shallow_clone(),
+        };
+        tensors.insert(key(layer, "weights"), Tensor::empty([outputs, inputs], options).uniform_(-spread, spread));
+        tensors.insert(key(layer, "offset"), offset);
+    }
+    tensors
+}
+
+/// From the last block's values to logits: images × columns × classes.
+pub fn logits(parameters: &Tensors, values: &Tensor) -> Tensor {
+    let layer = |name| (&parameters[&key(name, "weights")], &parameters[&key(name, "offset")]);
+    let dense = |x: Tensor, name| x.linear(layer(name).0, Some(layer(name).1));
+    let features = dense(values.to_kind(Kind::Float).transpose(1, 2).flatten(2, 3), "project").relu();
+    let (images, _, width) = features.size3().expect("three dimensions");
+    let hidden = layer("rightward").1.size()[0] / 4;
+    let direction = |name| {
+        let (weights, offset) = layer(name);
+        let part = |start, length| weights.narrow(1, start, length).contiguous();
+        [part(0, width), part(width, hidden), offset.shallow_clone(), offset.detach().zeros_like()]
+    };
+    let weights: Vec<_> = ["rightward", "leftward"].into_iter().flat_map(direction).collect();
+    let start = [(); 2].map(|()| Tensor::zeros([2, images, hidden], (Kind::Float, values.device())));
+    let (states, _, _) = features.lstm(&start, &weights, true, 1, 0.0, features.requires_grad(), true, true);
+    dense(Tensor::cat(&[features, states], 2), "classify")
+}
+
+/// The parameters in f16, if there are any.
+pub fn export(parameters: &Tensors) -> Option<Head> {
+    let halves = |tensor: &Tensor| -> Vec<f16> {
+        Vec::try_from(tensor.detach().to_device(Device::Cpu).to_kind(Kind::Half).reshape(-1)).expect("a vector")
+    };
+    let [project, rightward, leftward, classify] = Head::NAMES.map(|name| {
+        let weights = halves(&parameters.get(&key(name, "weights"))?.tr());
+        Some(Dense { weights, biases: halves(&parameters[&key(name, "offset")]) })
+    });
+    Some(Head { project: project?, directions: [rightward?, leftward?], classify: classify? })
+}
