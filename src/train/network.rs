@@ -12,6 +12,8 @@ use super::head;
 pub const EPSILON: f64 = 1e-5;
 /// Latent binary weights start within this of zero, and are kept within 1.
 const LATENT_SPREAD: f64 = 0.05;
+/// A soft weight stays within this many times the mean size of its block's weights.
+const SOFT_LIMIT: f64 = 1.5;
 
 pub type Tensors = BTreeMap<String, Tensor>;
 
@@ -107,7 +109,8 @@ pub struct Float<'a> {
     pub statistics: Statistics,
     /// f32 or bf16. The parameters themselves stay f32.
     pub kind: Kind,
-    pub hard: [f64; 2],
+    /// From 0, where weights and activations are only clamped, to 1, where they are bits.
+    pub hardness: f64,
 }
 
 impl Arithmetic for Float<'_> {
@@ -119,27 +122,28 @@ impl Arithmetic for Float<'_> {
     fn binarise(&self, values: &Tensor) -> Tensor {
         // The gradient depends on hardtanh's input alone, so its output can be overwritten.
         let bits = values.hardtanh();
-        if self.hard[1] < 1.0 {
-            let mut soft = bits.detach();
-            let hard = soft.copy().gt_(0.0).g_mul_scalar_(2.0);
-            let _ = soft.g_add_scalar_(1.0).lerp_(&hard, self.hard[1]);
-            return bits;
+        let mut forward = bits.detach();
+        if self.hardness < 1.0 {
+            let hard = forward.copy().gt_(0.0).g_mul_scalar_(2.0);
+            let _ = forward.g_add_scalar_(1.0).lerp_(&hard, self.hardness);
+        } else {
+            let _ = forward.gt_(0.0).g_mul_scalar_(2.0);
         }
-        let _ = bits.detach().gt_(0.0).g_mul_scalar_(2.0);
         bits
     }
 
     fn sums(&self, node: &Node, input: &Tensor) -> Tensor {
         let mut weights = self.network.parameters[&key(node, "weights")].shallow_clone();
         if node.block.conv == Conv::Binary {
+            let signs = weights.detach().copy().gt_(0.0).g_mul_scalar_(2.0).g_sub_scalar_(1.0);
+            // A copy that passes gradients straight through, whatever it is overwritten with.
             weights = weights * 1.0;
-            if self.hard[0] < 1.0 {
-                let mut soft = weights.detach();
-                let hard = soft.copy().gt_(0.0).g_mul_scalar_(2.0).g_sub_scalar_(1.0);
-                let scale = soft.abs().mean(Kind::Float);
-                let _ = soft.g_div_(&scale).clamp_(-1.5, 1.5).lerp_(&hard, self.hard[0]);
+            let mut forward = weights.detach();
+            if self.hardness < 1.0 {
+                let size = forward.abs().mean(Kind::Float);
+                let _ = forward.g_div_(&size).clamp_(-SOFT_LIMIT, SOFT_LIMIT).lerp_(&signs, self.hardness);
             } else {
-            let _ = weights.detach().gt_(0.0).g_mul_scalar_(2.0).g_sub_scalar_(1.0);
+                forward.copy_(&signs);
             }
         }
         convolve(node, input, &weights.to_kind(self.kind))

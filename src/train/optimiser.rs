@@ -1,28 +1,33 @@
 //! Optimisers over plain tensors, so that their state can be saved.
 
 use bcednet::model::Conv;
-use tch::Tensor;
+use tch::{Kind, Tensor};
 
 use super::head;
 use super::network::{Network, Tensors, key};
 use super::recipe::{Method, Schedule};
 
 const BETAS: (f64, f64) = (0.9, 0.999);
+/// Muon's rates, as shares of the schedule's: for latent binary weights, and for the LSTM's matrices.
+const LATENT_RATE: f64 = 0.5;
 const HEAD_RATE: f64 = 0.12;
+/// Weight decay of the LSTM's matrices under Muon. Latent weights are clamped instead.
 const HEAD_DECAY: f64 = 0.03;
 const EPSILON: f64 = 1e-10;
 
 pub struct Optimiser {
     /// For each parameter, the running mean of its gradient (`NAME.first`) and of its size (`NAME.second`).
     pub moments: Tensors,
+    /// What Muon multiplies matrices in.
+    kind: Kind,
 }
 
 impl Optimiser {
-    pub fn new(network: &Network) -> Self {
+    pub fn new(network: &Network, kind: Kind) -> Self {
         let moments = network.parameters.iter().flat_map(|(name, parameter)| {
             ["first", "second"].map(|moment| (format!("{name}.{moment}"), parameter.detach().zeros_like()))
         });
-        Self { moments: moments.collect() }
+        Self { moments: moments.collect(), kind }
     }
 
     /// Takes step number `step`, from 1. `gradients` are in the order of the parameters.
@@ -36,10 +41,11 @@ impl Optimiser {
                 ["first", "second"].map(|moment| self.moments[&format!("{name}.{moment}")].shallow_clone());
             let _ = first.lerp_(gradient, 1.0 - BETAS.0);
             let is_latent = latent.contains(name);
+            let muon = |rate| orthogonalised(&gradient.lerp(&first, BETAS.0), self.kind).g_mul_scalar_(rate);
             let change = match schedule.optimiser {
-                Method::Muon if is_latent => orthogonalised(&gradient.lerp(&first, BETAS.0)) * (rate * schedule.muon_gain),
+                Method::Muon if is_latent => muon(rate * LATENT_RATE),
                 Method::Muon if recurrent.contains(name) => {
-                    orthogonalised(&gradient.lerp(&first, BETAS.0)) * (rate * HEAD_RATE) + parameter.detach() * (rate * HEAD_DECAY)
+                    muon(rate * HEAD_RATE) + parameter.detach() * (rate * HEAD_DECAY)
                 }
                 Method::Adam | Method::Muon => {
                     let _ = second.lerp_(&gradient.square(), 1.0 - BETAS.1);
@@ -53,7 +59,7 @@ impl Optimiser {
             };
             let mut parameter = parameter.detach().g_sub_(&change);
             if is_latent {
-                let _ = parameter.g_mul_scalar_(1.0 - rate * schedule.weight_decay).clamp_(-1.0, 1.0);
+                let _ = parameter.clamp_(-1.0, 1.0);
             }
         }
     }
@@ -61,16 +67,16 @@ impl Optimiser {
 
 /// Muon's update (Jordan et al., 2024): the matrix of filters with its singular values brought near 1 by a
 /// Newton-Schulz iteration, then scaled so that its elements have a mean square near 1.
-fn orthogonalised(momentum: &Tensor) -> Tensor {
-    let matrix = momentum.flatten(1, 3);
+fn orthogonalised(momentum: &Tensor, kind: Kind) -> Tensor {
+    let matrix = momentum.flatten(1, -1);
     let (rows, columns) = matrix.size2().expect("a matrix");
     let wide = |x: Tensor| if rows > columns { x.tr() } else { x };
-    let mut x = wide(&matrix / (matrix.norm() + EPSILON));
+    let mut x = wide((&matrix / (matrix.norm() + EPSILON)).to_kind(kind));
     for _ in 0..5 {
         let gram = x.matmul(&x.tr());
         let polynomial = gram.matmul(&gram) * 2.0315 - gram * 4.775;
         let _ = polynomial.diagonal(0, 0, 1).g_add_scalar_(3.4445);
         x = polynomial.matmul(&x);
     }
-    wide(x).reshape_as(momentum) * (rows.max(columns) as f64).sqrt()
+    wide(x).to_kind(Kind::Float).reshape_as(momentum) * (rows.max(columns) as f64).sqrt()
 }

@@ -60,14 +60,9 @@ pub struct Schedule {
     pub optimiser: Method,
     pub learning_rate: f64,
     pub decay: Decay,
+    /// The share of the run over which weights and activations harden from floats into bits.
     #[serde(default)]
-    pub weight_decay: f64,
-    #[serde(default)]
-    pub soft_weights: f64,
-    #[serde(default)]
-    pub soft_bits: f64,
-    #[serde(default)]
-    pub muon_gain: f64,
+    pub hardening: f64,
 }
 
 fn one() -> usize {
@@ -92,6 +87,11 @@ pub enum Decay {
 }
 
 impl Schedule {
+    /// How binary the network is when the share `progress` of the run is done: 0 to 1.
+    pub fn hardness(&self, progress: f64) -> f64 {
+        if progress < self.hardening { progress / self.hardening } else { 1.0 }
+    }
+
     /// The learning rate when the share `progress` of the run is done.
     pub fn rate(&self, progress: f64) -> f64 {
         self.learning_rate
@@ -128,6 +128,7 @@ impl Recipe {
             schedule.batch > 0 && schedule.batch.is_multiple_of(schedule.shards),
             "schedule.batch must be a positive multiple of schedule.shards"
         );
+        ensure!((0.0..1.0).contains(&schedule.hardening), "schedule.hardening must be 0 or more, and under 1");
         if let Decay::Steps { factor, every } = schedule.decay {
             ensure!(factor > 0.0 && factor <= 1.0 && every > 0, "the decay needs 0 < factor ≤ 1 and every > 0");
         }

@@ -32,10 +32,10 @@ impl DevSet {
     }
 
     /// The score of the network in f32, before any rounding. A reader takes its best path, with no vocabulary.
-    pub fn float_score(&self, network: &Network, alphabet: &Alphabet, hard: [f64; 2]) -> Result<String> {
+    pub fn float_score(&self, network: &Network, alphabet: &Alphabet, hardness: f64) -> Result<String> {
         let _guard = tch::no_grad_guard();
         let (input, output) = (network.graph.input(), network.graph.output());
-        let float = Float { network, statistics: Statistics::Running, kind: Kind::Float, hard };
+        let float = Float { network, statistics: Statistics::Running, kind: Kind::Float, hardness };
         let last = |truth: &Truth, size: Size| -> Tensor {
             let pictures = stack(&picture::standardise(&picture::resize(&truth.crop, size)), size);
             forward(&network.graph, &float, &pictures).pop().expect("a last block")

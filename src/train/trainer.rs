@@ -66,7 +66,7 @@ pub fn train(recipe: &Recipe, settings: &Settings) -> Result<()> {
 impl<'a> Trainer<'a> {
     fn start(recipe: &'a Recipe, settings: &'a Settings) -> Result<Self> {
         let network = Network::new(&recipe.architecture(), &recipe.loss.sides, recipe.data.seed, settings.device);
-        let optimiser = Optimiser::new(&network);
+        let optimiser = Optimiser::new(&network, settings.kind);
         let mut trainer = Self { recipe, settings, network, optimiser, progress: Progress::default() };
         let state = trainer.state_path();
         if state.exists() {
@@ -100,11 +100,6 @@ impl<'a> Trainer<'a> {
         self.network.parameters.iter().chain(&self.network.statistics)
     }
 
-    fn hard(&self) -> [f64; 2] {
-        let s = &self.recipe.schedule;
-        [s.soft_weights, s.soft_bits].map(|until| if until > 0.0 { (self.progress.share / until).min(1.0) } else { 1.0 })
-    }
-
     fn run(&mut self, feed: &Feed, dev: &[DevSet]) -> Result<()> {
         let (schedule, settings) = (&self.recipe.schedule, self.settings);
         let threads = (settings.threads / schedule.shards).max(1) as i32;
@@ -135,7 +130,7 @@ impl<'a> Trainer<'a> {
                     let Progress { share, images, .. } = self.progress;
                     eprintln!("{:5.1}%  {images} images, {rate:.0} a second, loss {loss:.4}", 100.0 * share);
                     for set in dev {
-                        eprintln!("        {}: {}", set.name, set.float_score(&self.network, &self.recipe.alphabet, self.hard())?);
+                        eprintln!("        {}: {}", set.name, set.float_score(&self.network, &self.recipe.alphabet, schedule.hardness(share))?);
                     }
                     (reported, recent) = (Instant::now(), Vec::new());
                 }
@@ -148,11 +143,11 @@ impl<'a> Trainer<'a> {
     fn step(&mut self, batch: Batch, shard_pool: &rayon::ThreadPool) -> Tensor {
         let (schedule, side_weight) = (&self.recipe.schedule, self.recipe.loss.side_weight);
         let Settings { device, kind, .. } = *self.settings;
-        let hard = self.hard();
+        let hardness = schedule.hardness(self.progress.share);
         let shards: Vec<_> = batch.split(schedule.shards, device).map(|shard| (self.network.share(), shard)).collect();
         let learn = |(index, (network, batch)): (usize, (Network, Batch))| {
             let statistics = if index == 0 { Statistics::Tracked(STATISTICS_MOMENTUM) } else { Statistics::Batch };
-            let outputs = forward(&network.graph, &Float { network: &network, statistics, kind, hard }, &batch.pictures);
+            let outputs = forward(&network.graph, &Float { network: &network, statistics, kind, hardness }, &batch.pictures);
             let main = loss::main(&network, &outputs[outputs.len() - 1], &batch);
             let sides = loss::sides(&network, &outputs, &batch);
             drop(outputs);
@@ -176,14 +171,14 @@ impl<'a> Trainer<'a> {
         let (recipe, batch) = (self.recipe, self.recipe.schedule.batch);
         for index in 0..SETTLING_BATCHES {
             let statistics = Statistics::Tracked(1.0 / (index + 1) as f64);
-            let float = Float { network: &self.network, statistics, kind: Kind::Float, hard: [1.0; 2] };
+            let float = Float { network: &self.network, statistics, kind: Kind::Float, hardness: 1.0 };
             let pictures = feed.batch(self.progress.images + index * batch as u64).pictures;
             tch::no_grad(|| forward(&recipe.graph, &float, &pictures));
         }
         let mut model = Model::new(recipe.architecture(), Rounded::new(&self.network)?.layers(), head::export(&self.network.parameters))?;
         model.provenance = Provenance { images: self.progress.images, notes: BTreeMap::new() };
         for set in dev {
-            eprintln!("float network on {}: {}", set.name, set.float_score(&self.network, &recipe.alphabet, [1.0; 2])?);
+            eprintln!("float network on {}: {}", set.name, set.float_score(&self.network, &recipe.alphabet, 1.0)?);
         }
 
         let path = |kind: &str| self.settings.out.join(format!("{}{kind}.safetensors", recipe.name));
