@@ -19,3 +19,12 @@ pub fn pack(bits: impl IntoIterator<Item = bool>) -> Vec<u32> {
 pub fn get(words: &[u32], index: usize) -> bool {
     words[index / WORD] >> (index % WORD) & 1 == 1
 }
+
+/// A word for each of 32 channels, aligned for vector loads.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Group(pub [u32; WORD]);
+
+impl Group {
+    pub const ZERO: Self = Self([0; WORD]);
+}

@@ -1,11 +1,43 @@
+//! Reads text in photographs with binary neural networks, on any GPU through wgpu or in SIMD on the CPU.
+//!
+//! An [`Engine`] opens a device, and a task ([`Reader`], [`Segmenter`]) puts its model on it:
+//!
+//! ```
+//! use bcednet::{Engine, Options, Reader, picture};
+//!
+//! let engine = Engine::new(Options::default())?;
+//! let reader = Reader::new(&engine)?;
+//! let reading = reader.read_crop(&picture::open("assets/samples/line.png")?)?;
+//! assert!(reading.words.len() > 1);
+//! println!("{} ({:.2})", reading.text, reading.confidence);
+//! # Ok::<(), bcednet::Error>(())
+//! ```
+//!
+//! The stages beneath a task are public too: [`picture`] prepares an input, [`Network::run`] runs a model,
+//! and [`decode`] turns scores into text.
+#![warn(missing_docs)]
+
 pub mod bits;
+mod cpu;
 pub mod decode;
+mod engine;
 mod error;
 pub mod eval;
 pub mod geometry;
+mod gpu;
 pub mod model;
 pub mod picture;
+mod plan;
+pub mod reference;
+pub mod stream;
 #[cfg(feature = "synth")]
 pub mod synth;
+mod tasks;
 
+pub use cpu::Simd;
+pub use engine::{Device, Engine, Network, Options, is_hardware};
 pub use error::{Error, Result};
+pub use gpu::{Tile, adapters, wgpu};
+pub use image;
+pub use plan::{Extras, Kernel, Output, Profile};
+pub use tasks::{Crop, Line, Reader, Reading, Segmentation, Segmenter, Word};

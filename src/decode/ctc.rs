@@ -36,6 +36,22 @@ impl Columns {
         self.values.chunks_exact(self.classes)
     }
 
+    /// Moves each class's probability to the class that `targets` names for it, and drops the rest.
+    pub(super) fn restrict(&mut self, targets: &[Option<u16>]) {
+        /// Keeps a step whose likely classes were all dropped from looking certain.
+        const DOUBT: f32 = 0.002;
+        let mut kept = vec![0.0f32; self.classes];
+        for step in self.values.chunks_mut(self.classes) {
+            kept.fill(0.0);
+            for (target, logarithm) in targets.iter().zip(&*step) {
+                target.iter().for_each(|&target| kept[usize::from(target)] += logarithm.exp());
+            }
+            let total: f32 = kept.iter().sum();
+            let scale = (total / (total + DOUBT)).max(0.3) / total.max(f32::MIN_POSITIVE);
+            step.iter_mut().zip(&kept).for_each(|(logarithm, kept)| *logarithm = (kept * scale).ln());
+        }
+    }
+
     /// The likeliest class at each step, with repeats joined and blanks dropped.
     pub fn best_path(&self) -> Vec<Emission> {
         let mut path: Vec<Emission> = Vec::new();

@@ -5,8 +5,11 @@ mod read;
 mod segment;
 
 pub use labels::{Labelled, mask_path, read_labels};
-pub use read::ReadScore;
+pub use read::{Misread, ReadScore};
 pub use segment::{SegmentScore, Truth};
+
+/// Crops that are held at once.
+const BATCH: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Tally {
@@ -30,8 +33,8 @@ fn plain(text: &str) -> String {
     text.to_lowercase().replace(|character: char| !character.is_ascii_alphanumeric(), "")
 }
 
-fn summarise(f: &mut std::fmt::Formatter<'_>, crops: u64, shares: [(&str, Option<f64>); 3]) -> std::fmt::Result {
+fn summarise(f: &mut std::fmt::Formatter<'_>, crops: u64, shares: &[(&str, Option<f64>)]) -> std::fmt::Result {
     write!(f, "{crops} crops")?;
-    let mut known = shares.into_iter().filter_map(|(name, share)| Some((name, share?)));
+    let mut known = shares.iter().filter_map(|&(name, share)| Some((name, share?)));
     known.try_for_each(|(name, share)| write!(f, ", {name} {:.2}%", 100.0 * share))
 }

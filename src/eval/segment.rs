@@ -1,13 +1,15 @@
 //! Pixel and word accuracy of a segmenter.
 
 use image::{DynamicImage, GrayImage};
+use rayon::prelude::*;
 
-use super::{Labelled, Tally, mask_path, plain};
+use super::{BATCH, Labelled, Tally, mask_path, plain};
 use crate::decode::ClassMap;
 use crate::error::{Error, Result, in_file};
 use crate::geometry::Size;
 use crate::model::Alphabet;
 use crate::picture;
+use crate::tasks::Segmenter;
 
 /// A crop with its right answers.
 #[derive(Clone, Debug)]
@@ -43,6 +45,20 @@ pub struct SegmentScore {
 }
 
 impl SegmentScore {
+    /// Scores a segmenter. A crop that cannot be loaded goes to `fail`, and is not counted.
+    pub fn of(segmenter: &Segmenter, crops: &[Labelled], mut fail: impl FnMut(Error)) -> Result<Self> {
+        let (mut score, network) = (Self::default(), segmenter.network());
+        let load = |labelled| Truth::load(labelled, network.model().graph().output().size).map(|truth| (segmenter.prepare(&truth.crop), truth));
+        for batch in crops.chunks(BATCH) {
+            let loaded: Vec<_> = network.engine().threads().install(|| batch.par_iter().map(load).collect());
+            let (crops, truths): (Vec<_>, Vec<_>) = loaded.into_iter().filter_map(|own| own.map_err(&mut fail).ok()).unzip();
+            for (truth, found) in truths.iter().zip(segmenter.run(&Vec::from_iter(&crops))?) {
+                score.add(truth, &found.map, &found.text, network.model().alphabet());
+            }
+        }
+        Ok(score)
+    }
+
     /// Counts one crop's map and the text spelled from it.
     pub fn add(&mut self, truth: &Truth, map: &ClassMap, text: &str, alphabet: &Alphabet) {
         self.words.count(plain(text) == plain(&truth.text));
@@ -84,6 +100,6 @@ impl std::fmt::Display for SegmentScore {
             ("character pixels", self.character_pixel_accuracy()),
             ("words", self.word_accuracy()),
         ];
-        super::summarise(f, self.crops(), shares)
+        super::summarise(f, self.crops(), &shares)
     }
 }

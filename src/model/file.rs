@@ -10,7 +10,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
-use super::{Affine, Architecture, Conv, Dense, Filters, Head, Layer, Model, Node, Norm, Provenance, Yield};
+use super::{Affine, Architecture, Conv, Dense, Filters, Head, Layer, Model, Node, Norm, Prior, Provenance, Yield};
 use crate::bits::WORD;
 use crate::error::{Error, Result, in_file, require};
 
@@ -63,7 +63,8 @@ impl Model {
         let reader = Reader(&tensors);
         let layers = architecture.graph.nodes().iter().map(|node| reader.layer(node)).collect::<Result<_>>()?;
         let head = Head::shapes(&architecture).map(|shapes| reader.head(shapes)).transpose()?;
-        Ok(Self { provenance, ..Self::new(architecture, layers, head)? })
+        let prior = tensors.tensor("prior.words").ok().map(|words| reader.prior(words.data().len() / 2)).transpose()?;
+        Ok(Self { provenance, prior, ..Self::new(architecture, layers, head)? })
     }
 
     /// The contents of this model's file.
@@ -106,6 +107,10 @@ impl Model {
             tensors.push((format!("lstm.{name}.weights"), view(&[inputs, outputs], &dense.weights)));
             tensors.push((format!("lstm.{name}.biases"), view(&[outputs], &dense.biases)));
         }
+        if let Some(Prior { words, trigrams }) = &self.prior {
+            tensors.push(("prior.words".into(), view(&[words.len()], words)));
+            tensors.push(("prior.trigrams".into(), view(&[trigrams.len()], trigrams)));
+        }
         tensors
     }
 }
@@ -114,21 +119,14 @@ trait Element: Pod {
     const DTYPE: Dtype;
 }
 
-impl Element for f16 {
-    const DTYPE: Dtype = Dtype::F16;
+macro_rules! elements {
+    ($($element:ty => $dtype:ident),*) => {$(
+        impl Element for $element {
+            const DTYPE: Dtype = Dtype::$dtype;
+        }
+    )*};
 }
-
-impl Element for i8 {
-    const DTYPE: Dtype = Dtype::I8;
-}
-
-impl Element for i32 {
-    const DTYPE: Dtype = Dtype::I32;
-}
-
-impl Element for u32 {
-    const DTYPE: Dtype = Dtype::U32;
-}
+elements!(f16 => F16, i8 => I8, u8 => U8, u16 => U16, i32 => I32, u32 => U32);
 
 fn view<'a, T: Element>(shape: &[usize], data: &'a [T]) -> TensorView<'a> {
     TensorView::new(T::DTYPE, shape.to_vec(), bytemuck::cast_slice(data)).expect("the layer was checked")
@@ -173,6 +171,11 @@ impl Reader<'_> {
             })
         };
         Ok(Head { project: dense(0)?, directions: [dense(1)?, dense(2)?], classify: dense(3)? })
+    }
+
+    fn prior(&self, slots: usize) -> Result<Prior> {
+        require!(slots > 0, "prior.words is empty");
+        Ok(Prior { words: self.tensor("prior.words", &[slots])?, trigrams: self.tensor("prior.trigrams", &[Prior::TRIGRAMS])? })
     }
 
     fn tensor<T: Element>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {

@@ -6,6 +6,10 @@ mod file;
 mod graph;
 mod head;
 mod layer;
+mod prior;
+mod random;
+mod shipped;
+mod verdict;
 
 use std::collections::BTreeMap;
 
@@ -17,6 +21,8 @@ pub use block::{Block, Conv, Link, Node, Pool, Resample, Shortcut, Yield};
 pub use graph::Graph;
 pub use head::{Dense, Head, Lstm};
 pub use layer::{Affine, Filters, LINEAR_SHIFT, Layer, Norm, VALUE_BITS};
+pub use prior::Prior;
+pub use verdict::{MARGIN_BITS, Verdict};
 
 use crate::error::{Result, require};
 
@@ -64,6 +70,8 @@ pub struct Model {
     architecture: Architecture,
     layers: Vec<Layer>,
     head: Option<Head>,
+    /// What a reader knows of its language.
+    pub prior: Option<Prior>,
     /// Where the weights came from.
     pub provenance: Provenance,
 }
@@ -77,7 +85,7 @@ impl Model {
         nodes.iter().zip(&layers).try_for_each(|(node, layer)| layer.check(node))?;
         require!(head.is_some() == architecture.graph.lstm().is_some(), "an LSTM and a head go together");
         head.iter().try_for_each(|head| head.check(&architecture))?;
-        Ok(Self { architecture, layers, head, provenance: Provenance::default() })
+        Ok(Self { architecture, layers, head, prior: None, provenance: Provenance::default() })
     }
 
     /// The model's short name.

@@ -1,9 +1,15 @@
-//! Pictures: finding and decoding files, and preparing crops for a network.
+//! Pictures: finding and decoding files, preparing crops for a network, and drawing results.
 
 mod files;
+mod grey;
 mod load;
+pub mod overlay;
 mod prepare;
+mod trim;
 
 pub use files::{files_in, has_picture_extension};
+pub use grey::{AsGrey, Grey};
 pub use load::{MAX_PIXELS, decode, open, read};
-pub use prepare::{AsGrey, Grey, INPUT_SCALE, LINE_STEP, is_light_on_dark, line_aspect, line_width, resize, standardise};
+pub(crate) use prepare::resize_part;
+pub use prepare::{INPUT_SCALE, LINE_STEP, is_light_on_dark, line_aspect, line_width, resize, standardise};
+pub use trim::trim;

@@ -1,14 +1,12 @@
-//! From a crop to a network's input: grey, resized, standardised and rounded to 8 bits.
-
-use std::borrow::Cow;
+//! From a crop to a network's input: resized, standardised and rounded to 8 bits.
 
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
-use image::{DynamicImage, GrayImage};
+use image::GrayImage;
 
-use crate::error::{Error, Result};
-use crate::geometry::Size;
+use super::{AsGrey, Grey};
+use crate::geometry::{Rectangle, Size};
 
 /// Input units in one standard deviation of the crop.
 pub const INPUT_SCALE: f64 = 32.0;
@@ -19,61 +17,6 @@ const LEAST_DEVIATION: f64 = 2.0;
 pub const LINE_STEP: usize = 16;
 /// Added to a line's aspect.
 const WIDENING: f32 = 0.75;
-
-/// 8-bit grey pixels, row by row, borrowed where possible.
-#[derive(Clone, Debug)]
-pub struct Grey<'a> {
-    size: Size,
-    pixels: Cow<'a, [u8]>,
-}
-
-impl<'a> Grey<'a> {
-    /// Borrows `width × height` pixels.
-    pub fn new(pixels: &'a [u8], width: u32, height: u32) -> Result<Self> {
-        let size = Size { height: height as usize, width: width as usize };
-        if size.height.checked_mul(size.width) != Some(pixels.len()) {
-            return Err(Error::Input(format!("{} bytes are not {width}×{height} pixels", pixels.len())));
-        }
-        Ok(Self { size, pixels: pixels.into() })
-    }
-
-    /// Rows and columns.
-    pub fn size(&self) -> Size {
-        self.size
-    }
-
-    fn owning(picture: GrayImage) -> Self {
-        Self { size: Size::of(&picture), pixels: picture.into_raw().into() }
-    }
-}
-
-/// A picture that a task can read.
-pub trait AsGrey {
-    /// The picture in grey.
-    fn as_grey(&self) -> Grey<'_>;
-}
-
-impl AsGrey for Grey<'_> {
-    fn as_grey(&self) -> Grey<'_> {
-        Grey { size: self.size, pixels: Cow::Borrowed(&self.pixels) }
-    }
-}
-
-impl AsGrey for GrayImage {
-    fn as_grey(&self) -> Grey<'_> {
-        let size = Size::of(self);
-        Grey { size, pixels: self.as_raw()[..size.area()].into() }
-    }
-}
-
-impl AsGrey for DynamicImage {
-    fn as_grey(&self) -> Grey<'_> {
-        match self {
-            Self::ImageLuma8(grey) => grey.as_grey(),
-            _ => Grey::owning(self.to_luma8()),
-        }
-    }
-}
 
 /// The width at which a reader of this `height` sees a crop of this `aspect` (width over height). The aspect
 /// is kept, but for a widening that gives short words room and a rounding that lets crops share batches.
@@ -89,14 +32,21 @@ pub fn line_aspect(size: Size) -> f32 {
 
 /// Stretches a picture to `size`. A picture with no pixels comes out black.
 pub fn resize(picture: &impl AsGrey, size: Size) -> GrayImage {
-    let Grey { size: from, pixels } = picture.as_grey();
+    let grey = picture.as_grey();
+    resize_part(&grey, grey.size().into(), size)
+}
+
+/// Like [`resize`], for a part that lies within the picture.
+pub(crate) fn resize_part(picture: &Grey, part: Rectangle, size: Size) -> GrayImage {
+    let (from, pixels) = (picture.size(), picture.pixels());
     let (width, height) = (size.width as u32, size.height as u32);
     let mut resized = GrayImage::new(width, height);
     if !pixels.is_empty() {
         let fits = "the buffer has the stated size";
-        let source = TypedImageRef::<U8>::from_buffer(from.width as u32, from.height as u32, &pixels);
+        let source = TypedImageRef::<U8>::from_buffer(from.width as u32, from.height as u32, pixels);
         let mut target = TypedImage::<U8>::from_buffer(width, height, &mut resized).expect(fits);
-        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
+        let [left, top, across, down] = [part.left, part.top, part.size.width, part.size.height].map(|at| at as f64);
+        let options = ResizeOptions::new().crop(left, top, across, down).resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
         Resizer::new().resize_typed(&source.expect(fits), &mut target, &options).expect(fits);
     }
     resized
@@ -112,8 +62,9 @@ pub fn is_light_on_dark(crop: &GrayImage) -> bool {
     let (total, count) =
         top_and_bottom.chain(sides).fold((0, 0), |(total, count), &p| (total + u64::from(p), count + 1));
     let border = (total as f64 / f64::from(count) - mean) / deviation;
-    let cubes = crop.iter().map(|&pixel| (f64::from(pixel) - mean).powi(3)).sum::<f64>();
-    let skew = cubes / crop.len() as f64 / deviation.powi(3);
+    let cubes = power_sum(crop, 3) / crop.len() as f64;
+    let squares = power_sum(crop, 2) / crop.len() as f64;
+    let skew = (cubes - 3.0 * mean * squares + 2.0 * mean.powi(3)) / deviation.powi(3);
     0.25 * skew > border
 }
 
@@ -127,9 +78,13 @@ pub fn standardise(crop: &GrayImage) -> Vec<i8> {
 }
 
 fn moments(pixels: &[u8]) -> (f64, f64) {
-    let mean_of = |power| {
-        pixels.iter().map(|&pixel| u64::from(pixel).pow(power)).sum::<u64>() as f64 / pixels.len() as f64
-    };
-    let mean = mean_of(1);
-    (mean, (mean_of(2) - mean * mean).max(LEAST_DEVIATION.powi(2)).sqrt())
+    let [mean, squares] = [power_sum(pixels, 1), power_sum(pixels, 2)].map(|sum| sum / pixels.len() as f64);
+    (mean, (squares - mean * mean).max(LEAST_DEVIATION.powi(2)).sqrt())
+}
+
+/// Summed in runs that fit 32 bits, which vectorises.
+#[inline(always)]
+fn power_sum(pixels: &[u8], power: u32) -> f64 {
+    let run = |run: &[u8]| run.iter().map(|&pixel| u32::from(pixel).pow(power)).sum::<u32>();
+    pixels.chunks(256).map(|pixels| f64::from(run(pixels))).sum()
 }

@@ -72,9 +72,9 @@ impl Materials {
         Ok(Self { fonts, font_weights, word_lists, accented, photos })
     }
 
-    /// The words without accents, in no order.
-    pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.word_lists.iter().flatten().map(String::as_str)
+    /// The words without accents, list by list.
+    pub fn word_lists(&self) -> &[Vec<String>] {
+        &self.word_lists
     }
 
     /// Whether the name ends like a font's.

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use bcednet::decode::{ClassMap, Columns, Verdict, spell};
+use bcednet::decode::{ClassMap, Columns, spell};
 use bcednet::eval::{ReadScore, SegmentScore, Truth, read_labels};
 use bcednet::geometry::Size;
-use bcednet::model::Alphabet;
+use bcednet::model::{Alphabet, Verdict};
 use bcednet::picture;
 use tch::{Device, Kind, Tensor};
 

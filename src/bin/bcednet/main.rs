@@ -1,6 +1,109 @@
-mod synth;
+//! The `bcednet` command.
+
+mod bench;
+mod devices;
+mod eval;
 mod fetch;
-use clap::Parser;
+mod inputs;
+mod inspect;
+mod out;
+mod read;
+mod report;
+mod segment;
+mod synth;
+
+use std::io::ErrorKind;
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use bcednet::{Device, Engine, Options};
+use clap::{Parser, Subcommand};
+
+/// Reads text in photographs with binary neural networks.
 #[derive(Parser)]
-enum Cli { Synth(synth::Args) }
-fn main() -> anyhow::Result<()> { let Cli::Synth(a) = Cli::parse(); synth::run(a) }
+#[command(name = "bcednet", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Read the text of word or line crops
+    Read(read::Args),
+    /// Label every pixel of a word crop with its letter (B-CEDNet), and spell the word
+    Segment(segment::Args),
+    /// Time a network block by block
+    Bench(bench::Args),
+    /// List adapters and CPU kernels, and mark the one that `auto` picks
+    Devices,
+    /// Show a model's blocks, work, size, alphabet and provenance
+    Inspect(inspect::Args),
+    /// Score a labelled folder
+    Eval(eval::Args),
+    /// Render labelled samples
+    Synth(synth::Args),
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+struct Common {
+    /// auto, gpu, cpu, or an index or name from `devices`. auto never takes a software adapter
+    #[arg(long, global = true, default_value = "auto")]
+    device: Device,
+    /// CPU threads [default: all]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Print one JSON object a line
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+impl Common {
+    fn options(&self) -> Options {
+        Options { device: self.device.clone(), threads: self.threads.map_or(0, usize::from), ..Options::default() }
+    }
+
+    fn engine(&self) -> bcednet::Result<Engine> {
+        Engine::new(self.options())
+    }
+}
+
+/// Some inputs failed, and have been reported.
+#[derive(Debug, thiserror::Error)]
+#[error("some inputs failed")]
+struct Reported;
+
+/// The command line asks for something that cannot be done.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+fn main() -> ExitCode {
+    // Without a desktop, Mesa's layer that orders adapters prints an error. The engine orders them itself.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+    env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("bcednet=warn")).init();
+    let Cli { command, common } = Cli::parse();
+    let result = match command {
+        Command::Read(args) => read::run(args, &common),
+        Command::Segment(args) => segment::run(args, &common),
+        Command::Bench(args) => bench::run(&args, &common),
+        Command::Devices => devices::run(&common),
+        Command::Inspect(args) => inspect::run(&args, &common),
+        Command::Eval(args) => eval::run(args, &common),
+        Command::Synth(args) => synth::run(args, &common),
+    };
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    if !error.is::<Reported>() {
+        eprintln!("bcednet: {error:#}");
+    }
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}

@@ -11,6 +11,9 @@ use image::GrayImage;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use crate::Common;
+use crate::out::written;
+
 const CROP: Size = Size { height: 32, width: 128 };
 
 #[derive(clap::Args)]
@@ -51,7 +54,8 @@ struct Series {
     seed: u64,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(common.options().threads).build_global()?;
     match args.task {
         Task::Fetch { out } => crate::fetch::run(&out),
         Task::Segment(series) => {
@@ -72,7 +76,7 @@ impl Series {
         let materials = Materials::open(&self.materials, fonts)?;
         let folder = if masks { self.out.join("masks") } else { self.out.clone() };
         std::fs::create_dir_all(folder).with_context(|| self.out.display().to_string())?;
-        let save = |picture: &GrayImage, path: &Path| picture.save(path).with_context(|| path.display().to_string());
+        let save = |picture: &GrayImage, path: &Path| written(path, |path| picture.save(path));
         let progress = ProgressBar::new(self.count);
         let write = |index: u64| {
             let sample = render(&materials, self.seed, index);
@@ -87,6 +91,6 @@ impl Series {
         };
         let table = (0..self.count).into_par_iter().map(write).collect::<Result<String>>()?;
         progress.finish_and_clear();
-        std::fs::write(&labels, table).with_context(|| labels.display().to_string())
+        written(&labels, |path| std::fs::write(path, table))
     }
 }

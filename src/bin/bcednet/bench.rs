@@ -1,0 +1,186 @@
+//! `bcednet bench`: the paper's Figure 3, on this machine.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use bcednet::model::Model;
+use bcednet::{Engine, Extras, Kernel, Options, Tile};
+use clap::ValueEnum;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use serde::Serialize;
+
+use crate::inspect::{self, Stage};
+use crate::report::{say, table};
+use crate::{Common, Usage};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An embedded model or a file
+    #[arg(long, value_name = "NAME|FILE", default_value = "paper")]
+    model: PathBuf,
+    /// Images in a batch
+    #[arg(long, default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..))]
+    batch: u16,
+    /// float is the paper's baseline: the same network as ±1 in f32
+    #[arg(long, value_enum, default_value = "xnor")]
+    kernel: Arithmetic,
+    /// Timed batches, after one to warm up [default: as many as fit in two seconds]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    runs: Option<u16>,
+    /// A GPU tile, as --sweep names them
+    #[arg(long, value_parser = tile)]
+    tile: Option<Tile>,
+    /// Time every GPU tile
+    #[arg(long, conflicts_with = "tile")]
+    sweep: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Arithmetic {
+    Xnor,
+    Float,
+}
+
+fn tile(name: &str) -> Result<Tile> {
+    let found = Tile::ALL.into_iter().find(|tile| tile.to_string() == name);
+    found.with_context(|| format!("the tiles are {}", Tile::ALL.map(|tile| tile.to_string()).join(", ")))
+}
+
+#[derive(Serialize)]
+struct Timed {
+    #[serde(flatten)]
+    stage: Stage,
+    ms: f64,
+}
+
+/// Times are in milliseconds an image.
+#[derive(Serialize)]
+struct Measurement {
+    version: &'static str,
+    device: String,
+    backend: String,
+    driver: String,
+    threads: usize,
+    tile: String,
+    model: String,
+    trained: bool,
+    batch: u16,
+    kernel: Arithmetic,
+    clock: &'static str,
+    runs: usize,
+    ms_per_image: f64,
+    fastest_ms: f64,
+    slowest_ms: f64,
+    /// What a profiled batch spent outside its blocks: upload, submission and read-back.
+    transfer_ms: f64,
+    activation_bytes: usize,
+    blocks: Vec<Timed>,
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2.0
+}
+
+fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
+    let engine = Engine::new(options.clone())?;
+    let adapter = engine.adapter();
+    ensure!(adapter.is_some() || options.tile.is_none(), Usage("tiles are a GPU's: add --device gpu".into()));
+    let (stages, input) = (inspect::stages(&model), model.graph().input());
+    let network = engine.load(model)?;
+    let mut dice = Xoshiro256PlusPlus::seed_from_u64(0);
+    let pictures: Vec<i8> = (0..usize::from(args.batch) * input.area()).map(|_| dice.random_range(-55..=55)).collect();
+    let per_image = |time: Duration| 1e3 * time.as_secs_f64() / f64::from(args.batch);
+    let run = |profile| -> Result<_> {
+        let start = Instant::now();
+        let output = network.run(&pictures, input.width, Extras { profile, ..Extras::default() })?;
+        Ok((per_image(start.elapsed()), output.profile))
+    };
+    run(false)?;
+    let (mut times, start) = (Vec::new(), Instant::now());
+    while args.runs.map_or(times.is_empty() || start.elapsed().as_secs() < 2, |runs| times.len() < runs.into()) {
+        times.push(run(false)?.0);
+    }
+    let profiled = (0..times.len().div_ceil(3)).map(|_| {
+        let (time, profile) = run(true)?;
+        Ok((time, profile.context("the back end gave no profile")?))
+    });
+    let profiled = profiled.collect::<Result<Vec<_>>>()?;
+    let timed = |(at, stage)| Timed { stage, ms: median(profiled.iter().map(|(_, own)| per_image(own.stages[at])).collect()) };
+    let outside = profiled.iter().map(|(time, own)| time - per_image(own.stages.iter().sum()));
+    Ok(Measurement {
+        version: env!("CARGO_PKG_VERSION"),
+        device: engine.name(),
+        backend: adapter.as_ref().map_or("cpu".into(), |info| info.backend.to_string()),
+        driver: adapter.map_or(String::new(), |info| format!("{} {}", info.driver, info.driver_info)),
+        threads: engine.threads().current_num_threads(),
+        tile: network.variant(),
+        model: network.model().name().into(),
+        trained: network.model().provenance.images > 0,
+        batch: args.batch,
+        kernel: args.kernel,
+        clock: if profiled.iter().all(|(_, own)| own.timestamps) { "timestamp" } else { "wall" },
+        runs: times.len(),
+        fastest_ms: times.iter().copied().fold(f64::MAX, f64::min),
+        slowest_ms: times.iter().copied().fold(0.0, f64::max),
+        ms_per_image: median(times),
+        transfer_ms: median(outside.collect()).max(0.0),
+        activation_bytes: network.activation_bytes(),
+        blocks: stages.into_iter().enumerate().map(timed).collect(),
+    })
+}
+
+impl Measurement {
+    fn total(&self, of: fn(&Stage) -> f64) -> f64 {
+        self.blocks.iter().map(|block| of(&block.stage)).sum()
+    }
+
+    fn summary(&self) -> String {
+        let Self { ms_per_image: ms, fastest_ms, slowest_ms, runs, tile, .. } = self;
+        let rate = self.total(|stage| stage.macs as f64) / ms / 1e6;
+        format!("{ms:.3} ms an image, {rate:.0} GMAC/s with {tile} (median of {runs} runs, {fastest_ms:.3} to {slowest_ms:.3})")
+    }
+
+    fn print(&self) -> Result<()> {
+        let Self { model, device, threads, batch, clock, transfer_ms, .. } = self;
+        let weights = if self.trained { "" } else { " (not trained: seeded random weights)" };
+        say(format!("{model}{weights} on {device}, {threads} threads, batch {batch}, {clock} clock\n"))?;
+        let figures: [fn(&Stage) -> f64; 4] = [
+            |stage| stage.macs as f64 / 1e9,
+            |stage| stage.weight_bytes as f64 / 1024.0,
+            |stage| stage.weights as f64 / 256.0,
+            |stage| stage.output_bytes as f64 / 1024.0,
+        ];
+        let row = |name: &str, ms: f64, [work, sizes @ ..]: [f64; 4]| {
+            let times = [name.into(), format!("{ms:.3}"), format!("{work:.3}"), format!("{:.0}", 1e3 * work / ms)];
+            times.into_iter().chain(sizes.map(|size| format!("{size:.1}"))).collect()
+        };
+        let header = ["block", "ms", "GMAC", "GMAC/s", "weights KiB", "as f32 KiB", "output KiB"];
+        let mut rows = vec![header.map(String::from).to_vec()];
+        rows.extend(self.blocks.iter().map(|Timed { stage, ms }| row(&stage.name, *ms, figures.map(|of| of(stage)))));
+        rows.push(row("all", self.blocks.iter().map(|block| block.ms).sum(), figures.map(|of| self.total(of))));
+        table(&rows, 1)?;
+        say(format!("\n{}", self.summary()))?;
+        say(format!("{transfer_ms:.3} ms of it is transfer; an image in flight has {} KiB of activations", self.activation_bytes >> 10))
+    }
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<()> {
+    let model = Model::named_or_open(&args.model)?;
+    let kernel = match args.kernel {
+        Arithmetic::Xnor => Kernel::Xnor,
+        Arithmetic::Float => Kernel::Float,
+    };
+    for tile in if args.sweep { Tile::ALL.map(Some).to_vec() } else { vec![args.tile] } {
+        let measurement = measure(args, Options { kernel, tile, batch: args.batch.into(), ..common.options() }, model.clone())?;
+        match (common.json, args.sweep) {
+            (true, _) => say(serde_json::to_string(&measurement)?)?,
+            (false, true) => say(measurement.summary())?,
+            (false, false) => measurement.print()?,
+        }
+    }
+    Ok(())
+}

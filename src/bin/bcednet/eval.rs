@@ -1,0 +1,92 @@
+//! `bcednet eval`: scores a labelled folder.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bcednet::eval::{self, ReadScore, SegmentScore};
+use bcednet::picture::{self, overlay};
+use serde_json::json;
+
+use crate::out::written;
+use crate::report::say;
+use crate::{Common, Reported, read, segment};
+
+/// The most errors on a sheet.
+const SHEET: usize = 400;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(clap::Subcommand)]
+enum Task {
+    /// Pixel and word accuracy, on crops with labels.tsv and masks/
+    Segment {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        #[command(flatten)]
+        choice: segment::Choice,
+    },
+    /// Word accuracy, strict accuracy and character error rate, on crops with labels.tsv
+    Read {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        #[command(flatten)]
+        choice: read::Choice,
+        /// Write the misread crops here, as errors.png and errors.json
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let mut failed = false;
+    let mut fail = |error| {
+        failed = true;
+        eprintln!("bcednet: {error}");
+    };
+    let print = |score: &dyn Display, object| if common.json { say(object) } else { say(score) };
+    match args.task {
+        Task::Segment { folder, choice } => {
+            let score = SegmentScore::of(&choice.segmenter(common)?, &eval::read_labels(&folder)?, &mut fail)?;
+            let object = json!({
+                "crops": score.crops(),
+                "pixel_accuracy": score.pixel_accuracy(),
+                "character_pixel_accuracy": score.character_pixel_accuracy(),
+                "word_accuracy": score.word_accuracy(),
+            });
+            print(&score, object)?;
+        }
+        Task::Read { folder, choice, out } => {
+            let (score, errors) = ReadScore::of(&choice.reader(common)?, &eval::read_labels(&folder)?, &mut fail)?;
+            let object = json!({
+                "crops": score.crops(),
+                "word_accuracy": score.word_accuracy(),
+                "strict_accuracy": score.strict_accuracy(),
+                "character_error_rate": score.character_error_rate(),
+                "confident_share": score.confident_share(),
+                "confident_accuracy": score.confident_accuracy(),
+            });
+            print(&score, object)?;
+            out.map(|out| write_errors(&out, &errors)).transpose()?;
+        }
+    }
+    ensure!(!failed, Reported);
+    Ok(())
+}
+
+fn write_errors(out: &Path, errors: &[eval::Misread]) -> Result<()> {
+    std::fs::create_dir_all(out).with_context(|| out.display().to_string())?;
+    let (mut entries, mut lines) = (Vec::new(), String::new());
+    for eval::Misread { labelled, read } in errors {
+        lines += &format!("{}\n", json!({"file": labelled.path.to_string_lossy(), "truth": labelled.text, "read": read}));
+        if entries.len() < SHEET {
+            entries.push((overlay::thumbnail(&picture::open(&labelled.path)?, 40, 1200), &*labelled.text, &**read));
+        }
+    }
+    written(&out.join("errors.png"), |path| overlay::errors(&entries).save(path))?;
+    written(&out.join("errors.json"), |path| std::fs::write(path, lines))
+}

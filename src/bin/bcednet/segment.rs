@@ -1,0 +1,85 @@
+//! `bcednet segment`.
+
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use bcednet::geometry::Shape;
+use bcednet::image::{DynamicImage, RgbImage};
+use bcednet::model::Model;
+use bcednet::picture::overlay;
+use bcednet::{Crop, Segmentation, Segmenter, stream};
+use npyz::WriterBuilder;
+use serde::Serialize;
+
+use crate::Common;
+use crate::inputs::Inputs;
+use crate::out::{Out, written};
+use crate::report::{Printed, Report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    choice: Choice,
+    /// With --out, also write each pixel's probabilities as STEM.npy
+    #[arg(long, requires = "out")]
+    probabilities: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Choice {
+    /// An embedded model or a file
+    #[arg(long, value_name = "NAME|FILE", default_value = "segment")]
+    model: PathBuf,
+}
+
+impl Choice {
+    pub fn segmenter(&self, common: &Common) -> Result<Segmenter> {
+        let model = Model::named_or_open(&self.model)?;
+        Ok(Segmenter::with_model(&common.engine()?, model)?)
+    }
+}
+
+#[derive(Serialize)]
+struct Spelled {
+    text: String,
+    confidence: f32,
+}
+
+impl Printed for Spelled {
+    fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let mut segmenter = args.choice.segmenter(common)?;
+    segmenter.probabilities = args.probabilities;
+    let (mut out, mut report) = (Out::new(&args.inputs)?, Report::new(&args.inputs, common)?);
+    let (draws, model) = (out.is_some(), segmenter.network().model());
+    let prepare = |crop: DynamicImage| Ok((segmenter.prepare(&crop), draws.then(|| overlay::thumbnail(&crop, 128, 512))));
+    let run = |batch: &[&(Crop, _)]| segmenter.run(&Vec::from_iter(batch.iter().map(|(crop, _)| crop)));
+    let mut finish = |path: &Path, ((_, thumbnail), found): ((_, Option<RgbImage>), Segmentation)| {
+        if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
+            let [picture, classes, array] = out.paths(path, [".png", ".classes.png", ".npy"]);
+            let (characters, size) = (found.map.characters(model.alphabet()), found.map.size);
+            written(&picture, |path| overlay::salience(&thumbnail, &characters, size).save(path))?;
+            written(&classes, |path| overlay::codes(&characters, size).save(path))?;
+            if args.probabilities {
+                written(&array, |path| save_array(path, model.graph().output(), &found.probabilities))?;
+            }
+        }
+        Ok(Spelled { text: found.text, confidence: found.confidence })
+    };
+    stream::run(segmenter.network().engine(), args.inputs.stream()?, prepare, run, |batch| report.print(batch, &mut finish))?;
+    report.finish()
+}
+
+fn save_array(path: &Path, Shape { size, channels }: Shape, elements: &[f32]) -> std::io::Result<()> {
+    let (shape, file) = ([size.height, size.width, channels].map(|side| side as u64), std::fs::File::create(path)?);
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(BufWriter::new(file)).begin_nd()?;
+    writer.extend(elements.iter().copied())?;
+    writer.finish()
+}

@@ -1,0 +1,143 @@
+//! From a line's columns to its words, under the language prior or the user's rules.
+
+use std::ops::Range;
+
+use super::{Columns, Emission, Lexicon, beam};
+use crate::error::{Error, Result};
+use crate::model::{Alphabet, Model, Prior};
+
+/// A class less likely than this at a step is not tried there.
+const LEAST_LOGARITHM: f32 = -8.5;
+
+fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+/// A word of a line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phrase {
+    /// Its characters.
+    pub text: String,
+    /// 0 to 1.
+    pub confidence: f32,
+    /// Where it starts and ends, as shares of the line's length.
+    pub extent: Range<f32>,
+}
+
+/// What a reader may give. By default, anything that its model can spell.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// For each class, the class that takes its probability; `None` where it is forbidden.
+    allowed: Option<Vec<Option<u16>>>,
+    /// The only entries to give.
+    pub lexicon: Option<Lexicon>,
+}
+
+impl Rules {
+    /// Allows only these characters. A letter that is allowed in one case is read as that in either.
+    pub fn allow(&mut self, characters: &str, alphabet: &Alphabet) -> Result<()> {
+        if let Some(unknown) = characters.chars().find(|&own| alphabet.character(alphabet.class(own)) != Some(own)) {
+            return Err(Error::Input(format!("the model has no {unknown:?} to allow")));
+        }
+        if characters.is_empty() {
+            return Err(Error::Input("no character is allowed".into()));
+        }
+        let target = |class: u16| {
+            let Some(own) = alphabet.character(class) else { return Some(0) };
+            let mut forms = [own].into_iter().chain(own.to_lowercase()).chain(own.to_uppercase());
+            let allowed = forms.find(|&form| characters.contains(form)).map(|form| alphabet.class(form));
+            allowed.or((own == ' ').then_some(0))
+        };
+        self.allowed = Some((0..alphabet.classes() as u16).map(target).collect());
+        Ok(())
+    }
+}
+
+/// The words of a line, left to right.
+pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> {
+    if let Some(allowed) = &rules.allowed {
+        columns.restrict(allowed);
+    }
+    let (alphabet, count) = (model.alphabet(), columns.steps().len());
+    let (path, space) = (columns.best_path(), alphabet.class(' '));
+    let runs: Vec<_> = path.split(|emission| emission.class == space).filter(|run| !run.is_empty()).collect();
+    // A word's steps reach to the spaces on either side of it.
+    let room = |run: &[Emission]| {
+        let (start, end) = (run[0].steps.start, run[run.len() - 1].steps.end);
+        let before = path[..path.partition_point(|other| other.steps.start < start)].last();
+        let after = path.get(path.partition_point(|other| other.steps.start < end));
+        before.map_or(0, |other| other.steps.end)..after.map_or(count, |other| other.steps.start)
+    };
+    let read = |run: &&[Emission]| {
+        let (room, inked) = (room(run), run[0].steps.start..run[run.len() - 1].steps.end);
+        let (text, confidence) = spell(&columns, model, room.clone(), inked.clone());
+        // A character is emitted near its middle.
+        let reach = if run.len() > 1 { 0.7 * inked.len() as f32 / (run.len() - 1) as f32 } else { 3.0 };
+        let (start, end) = ((inked.start as f32 - reach).max(room.start as f32), (inked.end as f32 + reach).min(room.end as f32));
+        Phrase { text, confidence, extent: start / count as f32..end / count as f32 }
+    };
+    let mut words: Vec<_> = runs.iter().map(read).collect();
+    if let Some(lexicon) = &rules.lexicon {
+        return listed(lexicon, &columns, words, runs.iter().map(|run| room(run)));
+    }
+    words.retain(|word| !word.text.is_empty());
+    words
+}
+
+/// The likelier of one entry for the whole line and an entry for each word.
+fn listed(lexicon: &Lexicon, columns: &Columns, words: Vec<Phrase>, rooms: impl Iterator<Item = Range<usize>>) -> Vec<Phrase> {
+    let Some((first, last)) = words.first().zip(words.last()) else { return words };
+    let fit = |seen: &str, steps, extent| {
+        let found = lexicon.best(columns, steps, seen)?;
+        Some((vec![Phrase { text: found.text.into(), confidence: found.confidence, extent }], found.score))
+    };
+    let seen = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+    let whole = fit(&seen, 0..columns.steps().len(), first.extent.start..last.extent.end);
+    let each = words.iter().zip(rooms).filter(|_| words.len() > 1).map(|(word, room)| fit(&word.text, room, word.extent.clone()));
+    let each = each.reduce(|a, b| a.zip(b).map(|(a, b)| ([a.0, b.0].concat(), a.1 + b.1))).flatten();
+    whole.into_iter().chain(each).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Vec::new(), |(words, _)| words)
+}
+
+/// The best spelling of the word in `room`, whose characters are emitted within `inked`, and its confidence.
+fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usize>) -> (String, f32) {
+    let (alphabet, space) = (model.alphabet(), model.alphabet().class(' '));
+    let likely = |(at, step): (usize, &[f32])| {
+        let gap = if space > 0 && !inked.contains(&at) { step[usize::from(space)].exp() } else { 0.0 };
+        let classes = (0..).zip(step).skip(1).filter(|&(class, &logarithm)| logarithm > LEAST_LOGARITHM && class != space);
+        let classes = classes.map(|(class, logarithm)| (class, f64::from(logarithm.exp())));
+        [(0, f64::from(step[0].exp() + gap))].into_iter().chain(classes).collect()
+    };
+    let (candidates, scale) = beam::search(columns.steps().enumerate().take(room.end).skip(room.start).map(likely));
+    let weigh = |candidate: &beam::Candidate| {
+        let text: String = candidate.classes.iter().filter_map(|&class| alphabet.character(class)).collect();
+        let bonus = model.prior.as_ref().filter(|_| candidates.len() > 1).map_or(0.0, |prior| plausibility(prior, &text));
+        (candidate.probability() * f64::from(bonus.exp()), text)
+    };
+    let weighed: Vec<_> = candidates.iter().map(weigh).collect();
+    let total: f64 = weighed.iter().map(|(weight, _)| weight).sum();
+    let covered = scale * candidates.iter().map(beam::Candidate::probability).sum::<f64>();
+    let (weight, text) = weighed.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    let confidence = (covered * weight / total.max(f64::MIN_POSITIVE)).min(1.0) as f32;
+    (text, confidence.powf(knob("K_POW", 1.5)))
+}
+
+/// In nats, how much to favour a spelling. The range is narrow, so that a clearly printed code is never
+/// turned into a word.
+fn plausibility(prior: &Prior, text: &str) -> f32 {
+    let core = text.trim_matches(|character: char| !character.is_alphanumeric());
+    let core = core.strip_suffix("'s").or(core.strip_suffix("'S")).unwrap_or(core);
+    let tail = || core.chars().skip(1);
+    let mixed_case = core.chars().any(char::is_lowercase) && tail().any(char::is_uppercase);
+    let floor = -knob("K_FLOOR", 1.5);
+    let spelling = match prior.surprise(core) {
+        Some(surprise) => {
+            let letters = knob("K_TRI", 0.25) * (knob("K_H", 2.6) * (core.len() + 1) as f32 - surprise);
+            let listed = prior.rarity(core).filter(|_| core.len() > 2);
+            letters.clamp(floor, 1.0) + listed.map_or(0.0, |rarity| knob("K_WORD", 2.0) + knob("K_RARE", 0.4) * (12.0 - rarity).clamp(0.0, 4.0))
+        }
+        None if core.chars().any(char::is_alphabetic) && core.chars().any(|own| own.is_ascii_digit()) => floor,
+        None if core.chars().any(char::is_alphabetic) => -knob("K_OTHER", 0.5),
+        None => knob("K_NUM", 0.5),
+    };
+    spelling - if mixed_case { 1.0 } else { 0.0 }
+}

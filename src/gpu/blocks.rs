@@ -1,0 +1,116 @@
+//! The shader variants and dispatches of a graph's blocks.
+
+use super::layout::Layout;
+use super::source::{Job, Shader, Variant};
+use super::{Dispatch, LANES, Tile};
+use crate::bits::{Group, WORD};
+use crate::geometry::Size;
+use crate::model::{Conv, Graph, LINEAR_SHIFT, MARGIN_BITS, MAX_SHORTCUTS, Node, Resample, Yield};
+use crate::plan::{Lowered, Norms, Step, Tensor, Weights};
+
+/// Steps of depth whose weights are staged together: 9 KiB at most.
+const CHUNK: usize = 16;
+
+const LINK_CONSTANTS: [[&str; 5]; MAX_SHORTCUTS] = [
+    ["PAIRS0", "GROW0", "CELL_ROWS0", "CELL_COLUMNS0", "HALVE0"],
+    ["PAIRS1", "GROW1", "CELL_ROWS1", "CELL_COLUMNS1", "HALVE1"],
+];
+
+/// What is kept of a block once its parameters are on the device.
+pub struct Block {
+    pub tile: Tile,
+    shifts: [u32; 2],
+    /// In the order in which they run.
+    pub variants: Vec<Variant>,
+}
+
+impl Block {
+    pub fn new(graph: &Graph, node: &Node, step: &Step, lowered: &Lowered, tile: Tile) -> Self {
+        let (side, cell, groups) = (node.block.kernel, node.cell(), lowered.norms.len());
+        let mut numbers = vec![
+            ("COLUMNS", tile.columns),
+            ("QUADS", tile.quads),
+            ("PIXELS", 2 * tile.columns),
+            ("OUTPUTS", 2 * tile.columns / cell.area()),
+            ("CELLS_ACROSS", tile.columns / 2 + 2),
+            ("SPAN", (tile.columns - 1) * node.block.stride + side),
+            ("CHUNK", CHUNK.min(lowered.depth)),
+            ("SIDE", side),
+            ("TAPS", side * side),
+            ("STRIDE", node.block.stride),
+            ("DEPTH", lowered.depth),
+            ("WIDE", lowered.columns),
+            ("GROUPS", groups),
+            ("NORMS", size_of::<Norms>() / size_of::<Group>()),
+            ("POOL_ROWS", cell.height),
+            ("POOL_COLUMNS", cell.width),
+            ("CELL", cell.area()),
+            ("LINKS", node.links.len()),
+            ("LINEAR_SHIFT", LINEAR_SHIFT as usize),
+        ];
+        for (at, names) in LINK_CONSTANTS.into_iter().enumerate() {
+            let values = node.links.get(at).map_or([1; 5], |link| {
+                let cell = if let Resample::Down(pool) = link.resample { pool.cell() } else { Size::square(1) };
+                let grow = if link.resample == Resample::Up { 2 } else { 1 };
+                [graph.nodes()[link.from].output.channels / 2, grow, cell.height, cell.width, link.shift as usize]
+            });
+            numbers.extend(names.into_iter().zip(values));
+        }
+        let unpools = ("UNPOOLS", node.unpool.is_some());
+        let flags = vec![
+            unpools,
+            ("STAGED", tile.staged),
+            ("MERGED", lowered.form == Weights::MergedBits),
+            ("HAS_VALUES", node.yields == Yield::Values),
+            ("WRITES_BITS", step.output(Tensor::Bits).is_some()),
+            ("WRITES_VALUES", step.output(Tensor::Values).is_some()),
+            ("WRITES_INDICES", step.output(Tensor::Indices).is_some()),
+            ("WRITES_SCORES", node.yields == Yield::Scores),
+        ];
+        let shader = match (node.block.conv, lowered.form) {
+            (Conv::Adapter, _) => Shader::Adapter,
+            (Conv::Linear, _) => Shader::Linear,
+            (Conv::Binary, Weights::Float) => Shader::Float,
+            (Conv::Binary, _) => Shader::Binary,
+        };
+        let variant = |shader, numbers, flags| Variant { shader, lanes: LANES, numbers, flags };
+        let expand = (shader == Shader::Float)
+            .then(|| variant(Shader::Expand, vec![("WORDS", node.input.channels / WORD)], vec![unpools]));
+        let verdict = (node.yields == Yield::Scores).then(|| {
+            let numbers = [("CLASSES", node.output.channels), ("PLANES", groups * WORD), ("MARGIN_BITS", MARGIN_BITS as usize)];
+            variant(Shader::Verdict, numbers.into(), Vec::new())
+        });
+        let variants = [expand, Some(variant(shader, numbers, flags)), verdict].into_iter().flatten().collect();
+        Self { tile, shifts: [lowered.shift, lowered.merge_shift], variants }
+    }
+
+    /// One for each variant.
+    pub fn dispatches(&self, node: &Node, step: &Step, layout: &Layout) -> Vec<Dispatch> {
+        let size = node.convolved();
+        let output = |tensor| layout.slot(step.output(tensor));
+        let job = Job {
+            height: size.height as u32,
+            width: size.width as u32,
+            input: layout.slot(step.input),
+            unpool: layout.slot(step.unpool),
+            link0: layout.slot(step.links.first().copied()),
+            link1: layout.slot(step.links.get(1).copied()),
+            bits: output(Tensor::Bits),
+            values: output(Tensor::Values),
+            indices: output(Tensor::Indices),
+            scores: output(Tensor::Scores),
+            shift: self.shifts[0],
+            merge_shift: self.shifts[1],
+            ..layout.job()
+        };
+        let dispatch = |(program, variant): (usize, &Variant)| {
+            let (each, groups) = match variant.shader {
+                Shader::Expand => (size.area(), node.input.channels / WORD),
+                Shader::Verdict => (size.area(), 1),
+                _ => (size.height.div_ceil(2) * size.width.div_ceil(self.tile.columns), node.block.channels.div_ceil(WORD)),
+            };
+            Dispatch { program, job, workgroups: [(layout.images * each).div_ceil(LANES), groups] }
+        };
+        self.variants.iter().enumerate().map(dispatch).collect()
+    }
+}
