@@ -88,16 +88,24 @@ impl Engine {
             Device::Auto => {
                 let adapters = gpu::adapters();
                 let mut opened = adapters.iter().filter(|adapter| is_hardware(adapter)).map(Context::open);
-                let context = opened.find_map(|context| context.inspect_err(|error| log::warn!("{error}")).ok());
+                let context =
+                    opened.find_map(|context| context.inspect_err(|error| log::warn!("{error}")).ok());
                 context.map_or(Processor::Cpu(kernels[0]), |context| Processor::Gpu(context.into()))
             }
             Device::Gpu => open(gpu::adapters().first(), "there is no Vulkan, Metal or DX12 adapter".into())?,
-            Device::Index(index) => open(gpu::adapters().get(*index), format!("there is no adapter {index}"))?,
+            Device::Index(index) => {
+                open(gpu::adapters().get(*index), format!("there is no adapter {index}"))?
+            }
             Device::Named(name) => match kernels.iter().find(|simd| simd.name().eq_ignore_ascii_case(name)) {
                 Some(&simd) => Processor::Cpu(simd),
                 None => {
-                    let is_named = |adapter: &&wgpu::Adapter| adapter.get_info().name.to_lowercase().contains(&name.to_lowercase());
-                    open(gpu::adapters().iter().find(is_named), format!("no adapter or CPU kernel here is named {name:?}"))?
+                    let is_named = |adapter: &&wgpu::Adapter| {
+                        adapter.get_info().name.to_lowercase().contains(&name.to_lowercase())
+                    };
+                    open(
+                        gpu::adapters().iter().find(is_named),
+                        format!("no adapter or CPU kernel here is named {name:?}"),
+                    )?
                 }
             },
         };
@@ -171,7 +179,11 @@ impl Network {
     pub fn run(&self, pictures: &[i8], width: usize, extras: Extras) -> Result<Output> {
         let graph = self.at_width(width)?;
         if !pictures.len().is_multiple_of(graph.input().area()) {
-            return Err(Error::Input(format!("{} pixels are not whole pictures of {}", pictures.len(), graph.input())));
+            return Err(Error::Input(format!(
+                "{} pixels are not whole pictures of {}",
+                pictures.len(),
+                graph.input()
+            )));
         }
         if pictures.is_empty() { Ok(Output::default()) } else { self.backend.run(&graph, pictures, extras) }
     }

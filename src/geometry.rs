@@ -90,7 +90,8 @@ pub struct Quad(pub [[f32; 2]; 4]);
 
 impl From<Rectangle> for Quad {
     fn from(Rectangle { left, top, size }: Rectangle) -> Self {
-        let [left, top, right, bottom] = [left, top, left + size.width, top + size.height].map(|at| at as f32);
+        let [left, top, right, bottom] =
+            [left, top, left + size.width, top + size.height].map(|at| at as f32);
         Self([[left, top], [right, top], [right, bottom], [left, bottom]])
     }
 }
@@ -99,7 +100,9 @@ impl Quad {
     /// The part between two shares of the way along the text, to the nearest pixel.
     pub fn part(self, start: f32, end: f32) -> Self {
         let [a, b, c, d] = self.0;
-        let along = |from: [f32; 2], to: [f32; 2], share: f32| [0, 1].map(|k| (from[k] + share * (to[k] - from[k])).round());
+        let along = |from: [f32; 2], to: [f32; 2], share: f32| {
+            [0, 1].map(|k| (from[k] + share * (to[k] - from[k])).round())
+        };
         Self([along(a, b, start), along(a, b, end), along(d, c, end), along(d, c, start)])
     }
 

@@ -46,13 +46,20 @@ pub fn run<P: Send + Sync, T: Send, E: From<Error>>(
         }
         let paths: Vec<_> = first.into_iter().chain(arrivals.try_iter()).take(BATCH).collect();
         let prepared: Vec<_> = ready.iter().filter_map(|(_, prepared)| prepared.as_ref().ok()).collect();
-        let (results, next) = engine.threads().join(|| run(&prepared), || paths.into_par_iter().map(load).collect());
+        let (results, next) =
+            engine.threads().join(|| run(&prepared), || paths.into_par_iter().map(load).collect());
         let mut results = results?.into_iter();
-        let pair = |(path, prepared): Item<P>| (path, prepared.map(|own| (own, results.next().expect("one for each input"))));
+        let pair = |(path, prepared): Item<P>| {
+            (path, prepared.map(|own| (own, results.next().expect("one for each input"))))
+        };
         emit(std::mem::replace(&mut ready, next).into_iter().map(pair).collect())?;
     }
 }
 
 fn decode(path: &Path) -> Result<DynamicImage> {
-    if path == Path::new("-") { picture::read(std::io::stdin()) } else { picture::read(std::fs::File::open(path)?) }
+    if path == Path::new("-") {
+        picture::read(std::io::stdin())
+    } else {
+        picture::read(std::fs::File::open(path)?)
+    }
 }

@@ -84,7 +84,9 @@ impl Block<'_> {
                     self.simd.run(Row { convolution, group, y: y * node.cell().height + at, sums });
                 }
                 shortcuts.clear();
-                shortcuts.extend(self.links.iter().map(|&(link, shape, values)| shortcut(link, shape, values, y, group)));
+                shortcuts.extend(
+                    self.links.iter().map(|&(link, shape, values)| shortcut(link, shape, values, y, group)),
+                );
                 let at = row * groups + group;
                 let bits = match line(band.bits, at, pitch(size)) {
                     [left, inside @ .., right] => {
@@ -110,11 +112,15 @@ impl Block<'_> {
                 self.simd.run(Row { convolution, group, y: band.first + row, sums });
             }
             self.simd.run(Judge { lowered, sums: &mut sums, verdicts });
-            for (x, pixel) in line(band.probabilities, row, size.width * channels).chunks_mut(channels).enumerate() {
-                let score = |class: usize| cast_slice::<_, i32>(&sums[class / WORD * length + x].0)[class % WORD];
+            for (x, pixel) in
+                line(band.probabilities, row, size.width * channels).chunks_mut(channels).enumerate()
+            {
+                let score =
+                    |class: usize| cast_slice::<_, i32>(&sums[class / WORD * length + x].0)[class % WORD];
                 let best = score(verdicts[x].class.into());
                 for (class, probability) in pixel.iter_mut().enumerate() {
-                    *probability = (-(best.abs_diff(score(class)) as f32) / (1 << lowered.shift) as f32).exp();
+                    *probability =
+                        (-(best.abs_diff(score(class)) as f32) / (1 << lowered.shift) as f32).exp();
                 }
                 let total: f32 = pixel.iter().sum();
                 pixel.iter_mut().for_each(|probability| *probability /= total);

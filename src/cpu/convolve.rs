@@ -58,12 +58,18 @@ impl Job for Row<'_> {
             (Weights::MergedBits, _) => {
                 let (weights, _) = weights.as_chunks();
                 let [a, b, c] = lone_first(y % 2);
-                let input = [&input[a * depth * pitch..], &input[b * depth * pitch..], &input[c * depth * pitch..]];
-                let weights =
-                    [&weights[a * depth..][..depth], &weights[b * depth..][..depth], &weights[c * depth..][..depth]];
+                let input =
+                    [&input[a * depth * pitch..], &input[b * depth * pitch..], &input[c * depth * pitch..]];
+                let weights = [
+                    &weights[a * depth..][..depth],
+                    &weights[b * depth..][..depth],
+                    &weights[c * depth..][..depth],
+                ];
                 let (windows, zeros) = (&windows[y * pitch..], &lowered.norms[group].zeros);
-                Merged::<0> { input, weights, pitch, windows, zeros }.along::<L, COUNTED>(size.width / 2, sums);
-                Merged::<1> { input, weights, pitch, windows, zeros }.along::<L, COUNTED>(size.width / 2, sums);
+                Merged::<0> { input, weights, pitch, windows, zeros }
+                    .along::<L, COUNTED>(size.width / 2, sums);
+                Merged::<1> { input, weights, pitch, windows, zeros }
+                    .along::<L, COUNTED>(size.width / 2, sums);
             }
             (Weights::Float, 1) => Float::<1> { input, pitch, weights }.along::<L, PIXELS>(size.width, sums),
             (Weights::Float, _) => Float::<3> { input, pitch, weights }.along::<L, PIXELS>(size.width, sums),
@@ -89,7 +95,11 @@ impl<const STRIDE: usize, const COLUMNS: usize> Tile for Adapter<'_, STRIDE, COL
     #[inline(always)]
     fn at<L: Lanes, const PIXELS: usize>(&self, x: usize, row: &mut [Group]) {
         let (input, mut sums) = (&self.input[x * STRIDE..], [L::splat(0); PIXELS]);
-        Window { input, pitch: self.pitch, step: STRIDE, gap: 2, columns: COLUMNS }.add(Product::Pairs, &mut sums, self.weights);
+        Window { input, pitch: self.pitch, step: STRIDE, gap: 2, columns: COLUMNS }.add(
+            Product::Pairs,
+            &mut sums,
+            self.weights,
+        );
         for (out, sum) in row[x..][..PIXELS].iter_mut().zip(sums) {
             *out = sum.store();
         }
@@ -110,7 +120,11 @@ impl Tile for Linear<'_> {
         let mut sums = [L::splat(0); PIXELS];
         for (group, weights) in self.weights.chunks_exact(PAIRS).enumerate() {
             let input = &self.input[(group * self.width + x) * PAIRS..][..PIXELS * PAIRS];
-            Window { input, pitch: 1, step: PAIRS, gap: 0, columns: 1 }.add(Product::Pairs, &mut sums, weights);
+            Window { input, pitch: 1, step: PAIRS, gap: 0, columns: 1 }.add(
+                Product::Pairs,
+                &mut sums,
+                weights,
+            );
         }
         for (out, sum) in row[x..][..PIXELS].iter_mut().zip(sums) {
             *out = sum.shift_right(L::splat(LINEAR_SHIFT)).store();
@@ -149,11 +163,13 @@ impl<const PARITY: usize> Tile for Merged<'_, PARITY> {
     fn at<L: Lanes, const PIXELS: usize>(&self, cell: usize, row: &mut [Group]) {
         let (x, [a, b, c]) = (2 * cell + PARITY, self.input);
         let input = [&a[x..], &b[x..], &c[x..]];
-        let window = MergedWindow { input, weights: self.weights, pitch: self.pitch, columns: lone_first(PARITY) };
+        let window =
+            MergedWindow { input, weights: self.weights, pitch: self.pitch, columns: lone_first(PARITY) };
         let (row, windows) = (&mut row[x..][..2 * PIXELS - 1], &self.windows[x..][..2 * PIXELS - 1]);
         // A set input bit gains a match where the weight is 1, and loses one where it is 0.
         for (pixel, overlap) in window.overlaps::<L, PIXELS>().into_iter().enumerate() {
-            row[2 * pixel] = L::load(self.zeros).add(overlap).add(overlap).sub(L::splat(windows[2 * pixel])).store();
+            row[2 * pixel] =
+                L::load(self.zeros).add(overlap).add(overlap).sub(L::splat(windows[2 * pixel])).store();
         }
     }
 }
@@ -169,7 +185,11 @@ impl<const SIDE: usize> Tile for Float<'_, SIDE> {
     fn at<L: Lanes, const PIXELS: usize>(&self, x: usize, row: &mut [Group]) {
         // Matches less mismatches, on top of their total, is twice the matches.
         let (input, mut sums) = (&self.input[x..], [L::splat((self.weights.len() as f32).to_bits()); PIXELS]);
-        Window { input, pitch: self.pitch, step: 1, gap: 1, columns: SIDE }.add(Product::Float, &mut sums, self.weights);
+        Window { input, pitch: self.pitch, step: 1, gap: 1, columns: SIDE }.add(
+            Product::Float,
+            &mut sums,
+            self.weights,
+        );
         for (out, sum) in row[x..][..PIXELS].iter_mut().zip(sums) {
             for (out, twice) in out.0.iter_mut().zip(sum.store().0) {
                 *out = f32::from_bits(twice) as u32 / 2;

@@ -52,7 +52,10 @@ impl Job for Finish<'_> {
     fn run<L: Lanes, const PIXELS: usize, const COUNTED: usize>(self) {
         let Self { node, lowered, group, sums, shortcuts, bits, values, indices } = self;
         let norms = &lowered.norms[group];
-        let (norm, merge) = (Line::<L>::new(&norms.multipliers, &norms.biases), Line::<L>::new(&norms.merge_multipliers, &norms.merge_biases));
+        let (norm, merge) = (
+            Line::<L>::new(&norms.multipliers, &norms.biases),
+            Line::<L>::new(&norms.merge_multipliers, &norms.merge_biases),
+        );
         let (shift, merge_shift) = (L::splat(lowered.shift), L::splat(lowered.merge_shift));
         let (upper, lower) = sums.split_at(row_length(node.convolved().width));
         let (pool, yields_values) = (node.block.pool, node.yields == Yield::Values);

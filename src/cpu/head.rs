@@ -32,7 +32,10 @@ impl Matrix {
         };
         let groups = 0..dense.outputs().div_ceil(WORD);
         let rows = |at| dense.weights.chunks(dense.outputs()).map(move |row| group(row, at));
-        Self { weights: groups.clone().flat_map(rows).collect(), biases: groups.map(|at| group(&dense.biases, at)).collect() }
+        Self {
+            weights: groups.clone().flat_map(rows).collect(),
+            biases: groups.map(|at| group(&dense.biases, at)).collect(),
+        }
     }
 
     /// Sets each of `rows` rows to the biases.
@@ -80,7 +83,8 @@ impl Multiply<'_> {
     #[inline(always)]
     fn tile<L: Lanes, const ROWS: usize>(&mut self, group: usize, row: usize) -> usize {
         let inputs = self.matrix.weights.len() / self.matrix.biases.len();
-        let weights = &self.matrix.weights[group * inputs..][self.groups.start * WORD..self.groups.end * WORD];
+        let weights =
+            &self.matrix.weights[group * inputs..][self.groups.start * WORD..self.groups.end * WORD];
         let output = &mut self.output[group * self.pitch + row..][..ROWS];
         let mut sums = [L::splat(0); ROWS];
         for at in 0..ROWS {
@@ -88,7 +92,11 @@ impl Multiply<'_> {
         }
         for (at, weights) in weights.chunks_exact(WORD).enumerate() {
             let input = cast_slice(&self.input[at * self.pitch + row..][..ROWS]);
-            Window { input, pitch: 1, step: WORD, gap: 0, columns: 1 }.add(Product::Float, &mut sums, weights);
+            Window { input, pitch: 1, step: WORD, gap: 0, columns: 1 }.add(
+                Product::Float,
+                &mut sums,
+                weights,
+            );
         }
         for at in 0..ROWS {
             output[at] = sums[at].store();
@@ -112,11 +120,14 @@ impl Job for Gates<'_> {
     fn run<L: Lanes, const PIXELS: usize, const COUNTED: usize>(self) {
         for (at, cells) in self.cells.iter_mut().enumerate() {
             let place = at % self.groups * self.pitch + at / self.groups;
-            let gate = |gate: usize| cast_ref::<_, Floats>(&self.gates[gate * self.groups * self.pitch + place]);
+            let gate =
+                |gate: usize| cast_ref::<_, Floats>(&self.gates[gate * self.groups * self.pitch + place]);
             let (input, forget, candidate, output) = (gate(0), gate(1), gate(2), gate(3));
-            let (cells, state): (&mut Floats, &mut Floats) = (cast_mut(cells), cast_mut(&mut self.state[place]));
+            let (cells, state): (&mut Floats, &mut Floats) =
+                (cast_mut(cells), cast_mut(&mut self.state[place]));
             for unit in 0..WORD {
-                cells[unit] = sigmoid(forget[unit]) * cells[unit] + sigmoid(input[unit]) * tanh(candidate[unit]);
+                cells[unit] =
+                    sigmoid(forget[unit]) * cells[unit] + sigmoid(input[unit]) * tanh(candidate[unit]);
                 state[unit] = sigmoid(output[unit]) * tanh(cells[unit]);
             }
         }
@@ -131,7 +142,8 @@ fn sigmoid(x: f32) -> f32 {
     let power = (x * -std::f32::consts::LOG2_E).clamp(-60.0, 60.0);
     let whole = power + ROUNDER;
     let rest = (power - (whole - ROUNDER)) * std::f32::consts::LN_2;
-    let series = 1.0 + rest * (1.0 + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
+    let series =
+        1.0 + rest * (1.0 + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
     1.0 / (1.0 + f32::from_bits(series.to_bits().wrapping_add(whole.to_bits() << 23)))
 }
 
@@ -200,13 +212,16 @@ impl Head {
     pub fn run(&self, simd: Simd, workspace: &mut Workspace, steps: usize, logits: &mut [f32]) {
         let Workspace { columns, features, sums } = workspace;
         let pitch = logits.len() / self.classes;
-        let (images, inputs, hidden) = (pitch / steps, self.project.biases.len(), self.directions[0].biases.len() / 4);
+        let (images, inputs, hidden) =
+            (pitch / steps, self.project.biases.len(), self.directions[0].biases.len() / 4);
         let multiply = |matrix: &Matrix, input: &[Group], output: &mut Vec<Group>| {
             matrix.start(output, pitch);
             simd.run(Multiply { matrix, groups: 0..input.len() / pitch, input, output, pitch, rows: pitch });
         };
         multiply(&self.project, columns, features);
-        bytemuck::cast_slice_mut::<_, f32>(features).iter_mut().for_each(|feature| *feature = feature.max(0.0));
+        bytemuck::cast_slice_mut::<_, f32>(features)
+            .iter_mut()
+            .for_each(|feature| *feature = feature.max(0.0));
         features.resize((inputs + 2 * hidden) * pitch, Group::ZERO);
         for (direction, matrix) in self.directions.iter().enumerate() {
             multiply(matrix, &features[..inputs * pitch], sums);
@@ -219,7 +234,13 @@ impl Head {
                     let (groups, input) = (inputs..inputs + hidden, &states[previous..]);
                     simd.run(Multiply { matrix, groups, input, output: gates, pitch, rows: images });
                 }
-                simd.run(Gates { gates, cells: &mut cells, state: &mut states[row..], pitch, groups: hidden });
+                simd.run(Gates {
+                    gates,
+                    cells: &mut cells,
+                    state: &mut states[row..],
+                    pitch,
+                    groups: hidden,
+                });
             }
         }
         multiply(&self.classify, features, sums);

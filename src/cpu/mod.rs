@@ -60,7 +60,10 @@ impl<'a> Share<'a> {
             all.split_off_mut(..all.len() / images * count).expect("no more than there are")
         }
         Self {
-            pictures: self.pictures.split_off(..self.pictures.len() / images * count).expect("no more than there are"),
+            pictures: self
+                .pictures
+                .split_off(..self.pictures.len() / images * count)
+                .expect("no more than there are"),
             verdicts: first(&mut self.verdicts, count, images),
             probabilities: first(&mut self.probabilities, count, images),
             logits: first(&mut self.logits, count, images),
@@ -117,9 +120,11 @@ impl Cpu {
     }
 
     fn run_block(&self, graph: &Graph, at: usize, workspace: &mut Workspace, image: &mut Share) {
-        let (simd, node, step, lowered) = (self.simd, &graph.nodes()[at], &self.plan.steps[at], &self.blocks[at]);
+        let (simd, node, step, lowered) =
+            (self.simd, &graph.nodes()[at], &self.plan.steps[at], &self.blocks[at]);
         let Workspace { slots, source, derived, .. } = workspace;
-        let mut outputs: Vec<_> = step.outputs().map(|(tensor, slot)| (tensor, slot, take(&mut slots[slot]))).collect();
+        let mut outputs: Vec<_> =
+            step.outputs().map(|(tensor, slot)| (tensor, slot, take(&mut slots[slot]))).collect();
         let mut band = Band { rows: node.output.size.height, ..Band::default() };
         for (tensor, _, buffer) in &mut outputs {
             let buffer = &mut cast_slice_mut(buffer)[..words(node, *tensor)];
@@ -127,7 +132,10 @@ impl Cpu {
                 Tensor::Bits => band.bits = block::inside(buffer, node.output),
                 Tensor::Values => band.values = buffer,
                 Tensor::Indices => band.indices = buffer,
-                Tensor::Scores => (band.verdicts, band.probabilities) = (take(&mut image.verdicts), take(&mut image.probabilities)),
+                Tensor::Scores => {
+                    (band.verdicts, band.probabilities) =
+                        (take(&mut image.verdicts), take(&mut image.probabilities))
+                }
             }
         }
 
@@ -145,8 +153,14 @@ impl Cpu {
             input = derived;
         }
         let links = node.links.iter().zip(&step.links);
-        let links = links.map(|(link, &slot)| (*link, graph.nodes()[link.from].output, cast_slice(&slots[slot])));
-        Block { simd, convolution: Convolution { node, lowered, input, windows: derived }, links: links.collect() }.run(band);
+        let links =
+            links.map(|(link, &slot)| (*link, graph.nodes()[link.from].output, cast_slice(&slots[slot])));
+        Block {
+            simd,
+            convolution: Convolution { node, lowered, input, windows: derived },
+            links: links.collect(),
+        }
+        .run(band);
         outputs.into_iter().for_each(|(_, slot, buffer)| slots[slot] = buffer);
     }
 }
@@ -161,14 +175,19 @@ impl Backend for Cpu {
         let together = together.min(images.div_ceil(self.threads.current_num_threads()));
         let Output { verdicts, probabilities, logits, .. } = &mut output;
         let mut all = Share { pictures, verdicts, probabilities, logits };
-        let shares: Vec<_> =
-            (0..images).step_by(together).map(|first| all.take(together.min(images - first), images - first)).collect();
+        let shares: Vec<_> = (0..images)
+            .step_by(together)
+            .map(|first| all.take(together.min(images - first), images - first))
+            .collect();
         let slot_words = self.plan.slot_sizes(graph, words);
         let run = |share| self.run_share(graph, &slot_words, share);
-        let times: Vec<_> = self.threads.install(|| shares.into_par_iter().with_max_len(1).map(run).collect());
+        let times: Vec<_> =
+            self.threads.install(|| shares.into_par_iter().with_max_len(1).map(run).collect());
         output.profile = extras.profile.then(|| {
             // Threads overlap, so each stage gets its share of the wall time.
-            let scale = start.elapsed().div_duration_f64(times.iter().flatten().sum::<Duration>().max(Duration::from_nanos(1)));
+            let scale = start
+                .elapsed()
+                .div_duration_f64(times.iter().flatten().sum::<Duration>().max(Duration::from_nanos(1)));
             let stage = |at: usize| times.iter().map(|times| times[at]).sum::<Duration>().mul_f64(scale);
             Profile { stages: (0..times[0].len()).map(stage).collect(), timestamps: false }
         });

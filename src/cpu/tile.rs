@@ -56,7 +56,12 @@ impl<'a> Window<'a> {
 
     /// Adds to each pixel's sum.
     #[inline(always)]
-    pub fn add<L: Lanes, const PIXELS: usize>(self, product: Product, sums: &mut [L; PIXELS], weights: &[Group]) {
+    pub fn add<L: Lanes, const PIXELS: usize>(
+        self,
+        product: Product,
+        sums: &mut [L; PIXELS],
+        weights: &[Group],
+    ) {
         for (line, weights) in weights.chunks_exact(self.columns).enumerate() {
             let line = self.line(line, PIXELS);
             for (column, weights) in weights.iter().enumerate() {
@@ -145,7 +150,9 @@ impl<L: Lanes, const PIXELS: usize> Counter<L, PIXELS> {
 
     #[inline(always)]
     fn end_round(&mut self) {
-        let (Some(run), counts) = (L::RUN, if L::CARRY_SAVE { self.round } else { 2 * self.round }) else { return };
+        let (Some(run), counts) = (L::RUN, if L::CARRY_SAVE { self.round } else { 2 * self.round }) else {
+            return;
+        };
         self.pending += counts;
         if self.pending + counts > run {
             self.flush();
@@ -210,7 +217,8 @@ impl MergedWindow<'_> {
                 *between = self.cell::<L, PIXELS, FIRST>(counter.before(pixel), line, pixel, first);
             }
             for (pixel, &between) in between.iter().enumerate() {
-                let after = self.cell::<L, PIXELS, SECOND>(Counter::<L, PIXELS>::onto(between), line, pixel, second);
+                let after =
+                    self.cell::<L, PIXELS, SECOND>(Counter::<L, PIXELS>::onto(between), line, pixel, second);
                 counter.add(pixel, between, after);
             }
             counter.end_round();
@@ -227,8 +235,10 @@ impl MergedWindow<'_> {
         taps: [(usize, usize); TAPS],
     ) -> L {
         for (row, column) in taps {
-            let (column, input) = (self.columns[column], &self.input[row][line * self.pitch..][..2 * PIXELS + 1]);
-            bits = bits.xor_and(L::load(&self.weights[row][line][column]), L::splat(input[2 * pixel + column]));
+            let (column, input) =
+                (self.columns[column], &self.input[row][line * self.pitch..][..2 * PIXELS + 1]);
+            bits =
+                bits.xor_and(L::load(&self.weights[row][line][column]), L::splat(input[2 * pixel + column]));
         }
         bits
     }

@@ -34,7 +34,11 @@ pub fn search(steps: impl Iterator<Item = Vec<(u16, f64)>>) -> (Vec<Candidate>, 
             for &(class, probability) in step.iter().filter(|(class, _)| *class != 0) {
                 let open = probability * if last == Some(class) { candidate.closed } else { total };
                 if open > floor {
-                    grown.push(Candidate { classes: [&candidate.classes[..], &[class]].concat(), closed: 0.0, open });
+                    grown.push(Candidate {
+                        classes: [&candidate.classes[..], &[class]].concat(),
+                        closed: 0.0,
+                        open,
+                    });
                 }
             }
             (candidate.closed, candidate.open) = (total * of(0), candidate.open * last.map_or(0.0, of));
@@ -49,7 +53,9 @@ pub fn search(steps: impl Iterator<Item = Vec<(u16, f64)>>) -> (Vec<Candidate>, 
         beam.sort_by(|a, b| b.probability().total_cmp(&a.probability()));
         let best = beam[0].probability().max(f64::MIN_POSITIVE);
         beam.truncate(beam.partition_point(|other| other.probability() > LEAST_SHARE * best).clamp(1, WIDTH));
-        beam.iter_mut().for_each(|candidate| (candidate.closed, candidate.open) = (candidate.closed / best, candidate.open / best));
+        beam.iter_mut().for_each(|candidate| {
+            (candidate.closed, candidate.open) = (candidate.closed / best, candidate.open / best)
+        });
         scale *= best;
     }
     (beam, scale)
@@ -63,13 +69,16 @@ mod tests {
     fn a_spelling_gets_the_sum_of_its_paths() {
         // Over two steps, "a" is aa, a- or -a: 0.16 + 0.24 + 0.24. The best single path is --, at 0.36.
         let (beam, scale) = search([(); 2].into_iter().map(|()| vec![(0, 0.6), (1, 0.4)]));
-        let found: Vec<_> = beam.iter().map(|c| (c.classes.clone(), (100.0 * scale * c.probability()).round())).collect();
+        let found: Vec<_> =
+            beam.iter().map(|c| (c.classes.clone(), (100.0 * scale * c.probability()).round())).collect();
         assert_eq!(found, [(vec![1], 64.0), (vec![], 36.0)]);
     }
 
     #[test]
     fn only_a_blank_doubles_a_letter() {
-        let best = |classes: [u16; 3]| search(classes.into_iter().map(|class| vec![(class, 1.0)])).0[0].classes.clone();
+        let best = |classes: [u16; 3]| {
+            search(classes.into_iter().map(|class| vec![(class, 1.0)])).0[0].classes.clone()
+        };
         assert_eq!(best([1, 1, 1]), [1]);
         assert_eq!(best([1, 0, 1]), [1, 1]);
     }

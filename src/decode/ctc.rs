@@ -24,7 +24,8 @@ impl Columns {
         for step in logits.chunks_mut(classes) {
             let best = step.iter().copied().fold(f32::MIN, f32::max);
             // Classes this far behind add nothing to an f32 sum, and they are nearly all of them.
-            let total: f32 = step.iter().filter(|&&logit| logit > best - 16.0).map(|logit| (logit - best).exp()).sum();
+            let total: f32 =
+                step.iter().filter(|&&logit| logit > best - 16.0).map(|logit| (logit - best).exp()).sum();
             let level = best + total.ln();
             step.iter_mut().for_each(|logit| *logit -= level);
         }
@@ -56,7 +57,9 @@ impl Columns {
     pub fn best_path(&self) -> Vec<Emission> {
         let mut path: Vec<Emission> = Vec::new();
         for (at, step) in self.steps().enumerate() {
-            let class = (0..step.len()).fold(0, |best, class| if step[class] > step[best] { class } else { best }) as u16;
+            let class = (0..step.len())
+                .fold(0, |best, class| if step[class] > step[best] { class } else { best })
+                as u16;
             match path.last_mut() {
                 Some(last) if last.class == class && last.steps.end == at => last.steps.end += 1,
                 _ if class != 0 => path.push(Emission { class, steps: at..at + 1 }),

@@ -41,15 +41,21 @@ impl Lexicon {
     /// lacks are passed over in matching.
     pub fn new<'a>(entries: impl IntoIterator<Item = &'a str>, alphabet: &Alphabet) -> Result<Self> {
         let characters = || (0..alphabet.classes() as u16).map(|class| alphabet.character(class));
-        let lower = |character: char| character.to_lowercase().map(|lower| alphabet.class(lower)).find(|&class| class > 0);
-        let mut folded: Vec<_> = (0..).zip(characters()).map(|(class, own)| own.and_then(lower).unwrap_or(class)).collect();
+        let lower = |character: char| {
+            character.to_lowercase().map(|lower| alphabet.class(lower)).find(|&class| class > 0)
+        };
+        let mut folded: Vec<_> =
+            (0..).zip(characters()).map(|(class, own)| own.and_then(lower).unwrap_or(class)).collect();
         let mut used: Vec<_> = characters().map(|own| own.is_some_and(char::is_alphanumeric)).collect();
         let mut all = Vec::new();
         for text in entries.into_iter().map(str::trim) {
             let key = text.chars().map(|character| folded[usize::from(alphabet.class(character))]);
-            let key: Vec<_> = key.filter(|&class| class > 0).inspect(|&class| used[usize::from(class)] = true).collect();
+            let key: Vec<_> =
+                key.filter(|&class| class > 0).inspect(|&class| used[usize::from(class)] = true).collect();
             if key.len() > MAX_LENGTH {
-                return Err(Error::Input(format!("an entry has over {MAX_LENGTH} characters: put one on each line")));
+                return Err(Error::Input(format!(
+                    "an entry has over {MAX_LENGTH} characters: put one on each line"
+                )));
             }
             all.extend((!key.is_empty()).then(|| Entry { key, text: text.into() }));
         }
@@ -77,7 +83,11 @@ impl Lexicon {
         let Search { best: (probability, same), total, .. } = search;
         // Entries that differ only in case tie, and the one nearest to what was seen wins.
         let entry = same.iter().min_by_key(|entry| strsim::levenshtein(&entry.text, seen))?;
-        Some(Match { text: &entry.text, score: probability.ln(), confidence: (probability / (total + UNLISTED)) as f32 })
+        Some(Match {
+            text: &entry.text,
+            score: probability.ln(),
+            confidence: (probability / (total + UNLISTED)) as f32,
+        })
     }
 }
 
@@ -107,7 +117,9 @@ impl<'a> Search<'a, '_> {
         // The probability that the next class starts at each step.
         let starts = |class: u16| {
             let own = &table[usize::from(class) * count..][..count];
-            let before = paths.iter().map(move |&[closed, open]| if last == Some(class) { closed } else { closed + open });
+            let before = paths
+                .iter()
+                .map(move |&[closed, open]| if last == Some(class) { closed } else { closed + open });
             before.zip(own).map(|(before, &own)| (before * own, own))
         };
         let mut children = Vec::new();

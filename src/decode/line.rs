@@ -36,7 +36,9 @@ pub struct Rules {
 impl Rules {
     /// Allows only these characters. A letter that is allowed in one case is read as that in either.
     pub fn allow(&mut self, characters: &str, alphabet: &Alphabet) -> Result<()> {
-        if let Some(unknown) = characters.chars().find(|&own| alphabet.character(alphabet.class(own)) != Some(own)) {
+        if let Some(unknown) =
+            characters.chars().find(|&own| alphabet.character(alphabet.class(own)) != Some(own))
+        {
             return Err(Error::Input(format!("the model has no {unknown:?} to allow")));
         }
         if characters.is_empty() {
@@ -73,7 +75,10 @@ pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> 
         let (text, confidence) = spell(&columns, model, room.clone(), inked.clone());
         // A character is emitted near its middle.
         let reach = if run.len() > 1 { 0.7 * inked.len() as f32 / (run.len() - 1) as f32 } else { 3.0 };
-        let (start, end) = ((inked.start as f32 - reach).max(room.start as f32), (inked.end as f32 + reach).min(room.end as f32));
+        let (start, end) = (
+            (inked.start as f32 - reach).max(room.start as f32),
+            (inked.end as f32 + reach).min(room.end as f32),
+        );
         Phrase { text, confidence, extent: start / count as f32..end / count as f32 }
     };
     let mut words: Vec<_> = runs.iter().map(read).collect();
@@ -85,7 +90,12 @@ pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> 
 }
 
 /// The likelier of one entry for the whole line and an entry for each word.
-fn listed(lexicon: &Lexicon, columns: &Columns, words: Vec<Phrase>, rooms: impl Iterator<Item = Range<usize>>) -> Vec<Phrase> {
+fn listed(
+    lexicon: &Lexicon,
+    columns: &Columns,
+    words: Vec<Phrase>,
+    rooms: impl Iterator<Item = Range<usize>>,
+) -> Vec<Phrase> {
     let Some((first, last)) = words.first().zip(words.last()) else { return words };
     let fit = |seen: &str, steps, extent| {
         let found = lexicon.best(columns, steps, seen)?;
@@ -93,7 +103,11 @@ fn listed(lexicon: &Lexicon, columns: &Columns, words: Vec<Phrase>, rooms: impl 
     };
     let seen = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
     let whole = fit(&seen, 0..columns.steps().len(), first.extent.start..last.extent.end);
-    let each = words.iter().zip(rooms).filter(|_| words.len() > 1).map(|(word, room)| fit(&word.text, room, word.extent.clone()));
+    let each = words
+        .iter()
+        .zip(rooms)
+        .filter(|_| words.len() > 1)
+        .map(|(word, room)| fit(&word.text, room, word.extent.clone()));
     let each = each.reduce(|a, b| a.zip(b).map(|(a, b)| ([a.0, b.0].concat(), a.1 + b.1))).flatten();
     whole.into_iter().chain(each).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Vec::new(), |(words, _)| words)
 }
@@ -103,14 +117,22 @@ fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usiz
     let (alphabet, space) = (model.alphabet(), model.alphabet().class(' '));
     let likely = |(at, step): (usize, &[f32])| {
         let gap = if space > 0 && !inked.contains(&at) { step[usize::from(space)].exp() } else { 0.0 };
-        let classes = (0..).zip(step).skip(1).filter(|&(class, &logarithm)| logarithm > LEAST_LOGARITHM && class != space);
+        let classes = (0..)
+            .zip(step)
+            .skip(1)
+            .filter(|&(class, &logarithm)| logarithm > LEAST_LOGARITHM && class != space);
         let classes = classes.map(|(class, logarithm)| (class, f64::from(logarithm.exp())));
         [(0, f64::from(step[0].exp() + gap))].into_iter().chain(classes).collect()
     };
-    let (candidates, scale) = beam::search(columns.steps().enumerate().take(room.end).skip(room.start).map(likely));
+    let (candidates, scale) =
+        beam::search(columns.steps().enumerate().take(room.end).skip(room.start).map(likely));
     let weigh = |candidate: &beam::Candidate| {
         let text: String = candidate.classes.iter().filter_map(|&class| alphabet.character(class)).collect();
-        let bonus = model.prior.as_ref().filter(|_| candidates.len() > 1).map_or(0.0, |prior| plausibility(prior, &text));
+        let bonus = model
+            .prior
+            .as_ref()
+            .filter(|_| candidates.len() > 1)
+            .map_or(0.0, |prior| plausibility(prior, &text));
         (candidate.probability() * f64::from(bonus.exp()), text)
     };
     let weighed: Vec<_> = candidates.iter().map(weigh).collect();
@@ -133,9 +155,14 @@ fn plausibility(prior: &Prior, text: &str) -> f32 {
         Some(surprise) => {
             let letters = knob("K_TRI", 0.25) * (knob("K_H", 2.6) * (core.len() + 1) as f32 - surprise);
             let listed = prior.rarity(core).filter(|_| core.len() > 2);
-            letters.clamp(floor, 1.0) + listed.map_or(0.0, |rarity| knob("K_WORD", 2.0) + knob("K_RARE", 0.4) * (12.0 - rarity).clamp(0.0, 4.0))
+            letters.clamp(floor, 1.0)
+                + listed.map_or(0.0, |rarity| {
+                    knob("K_WORD", 2.0) + knob("K_RARE", 0.4) * (12.0 - rarity).clamp(0.0, 4.0)
+                })
         }
-        None if core.chars().any(char::is_alphabetic) && core.chars().any(|own| own.is_ascii_digit()) => floor,
+        None if core.chars().any(char::is_alphabetic) && core.chars().any(|own| own.is_ascii_digit()) => {
+            floor
+        }
         None if core.chars().any(char::is_alphabetic) => -knob("K_OTHER", 0.5),
         None => knob("K_NUM", 0.5),
     };

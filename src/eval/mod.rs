@@ -33,7 +33,11 @@ fn plain(text: &str) -> String {
     text.to_lowercase().replace(|character: char| !character.is_ascii_alphanumeric(), "")
 }
 
-fn summarise(f: &mut std::fmt::Formatter<'_>, crops: u64, shares: &[(&str, Option<f64>)]) -> std::fmt::Result {
+fn summarise(
+    f: &mut std::fmt::Formatter<'_>,
+    crops: u64,
+    shares: &[(&str, Option<f64>)],
+) -> std::fmt::Result {
     write!(f, "{crops} crops")?;
     let mut known = shares.iter().filter_map(|&(name, share)| Some((name, share?)));
     known.try_for_each(|(name, share)| write!(f, ", {name} {:.2}%", 100.0 * share))

@@ -31,16 +31,27 @@ pub struct ReadScore {
 
 impl ReadScore {
     /// Scores a reader. A crop that cannot be loaded goes to `fail`, and is not counted.
-    pub fn of(reader: &Reader, crops: &[Labelled], mut fail: impl FnMut(Error)) -> Result<(Self, Vec<Misread>)> {
+    pub fn of(
+        reader: &Reader,
+        crops: &[Labelled],
+        mut fail: impl FnMut(Error),
+    ) -> Result<(Self, Vec<Misread>)> {
         let (mut score, mut errors) = (Self::default(), Vec::new());
-        let load = |Labelled { path, .. }: &Labelled| in_file(path, || reader.prepare(&picture::read(std::fs::File::open(path)?)?));
+        let load = |Labelled { path, .. }: &Labelled| {
+            in_file(path, || reader.prepare(&picture::read(std::fs::File::open(path)?)?))
+        };
         for batch in crops.chunks(BATCH) {
-            let loaded: Vec<_> = reader.network().engine().threads().install(|| batch.par_iter().map(load).collect());
-            let loaded = loaded.into_iter().zip(batch).filter_map(|(line, labelled)| Some((line.map_err(&mut fail).ok()?, labelled)));
+            let loaded: Vec<_> =
+                reader.network().engine().threads().install(|| batch.par_iter().map(load).collect());
+            let loaded = loaded
+                .into_iter()
+                .zip(batch)
+                .filter_map(|(line, labelled)| Some((line.map_err(&mut fail).ok()?, labelled)));
             let (lines, labels): (Vec<_>, Vec<_>) = loaded.unzip();
             for (labelled, reading) in labels.into_iter().zip(reader.run(&Vec::from_iter(&lines))?) {
                 let right = score.add(&labelled.text, &reading.text);
-                if !reading.words.is_empty() && reading.words.iter().all(|word| word.confidence >= CONFIDENT) {
+                if !reading.words.is_empty() && reading.words.iter().all(|word| word.confidence >= CONFIDENT)
+                {
                     score.confident.count(right);
                 }
                 errors.extend((!right).then(|| Misread { labelled: labelled.clone(), read: reading.text }));

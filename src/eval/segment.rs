@@ -32,7 +32,11 @@ impl Truth {
             let misfit = Error::Input(format!("the mask is {found}, and the model's map is {size}"));
             in_file(&path, || if found == size { Ok(mask) } else { Err(misfit) })
         });
-        Ok(Self { crop: picture::open(&labelled.path)?, text: labelled.text.clone(), mask: mask.transpose()? })
+        Ok(Self {
+            crop: picture::open(&labelled.path)?,
+            text: labelled.text.clone(),
+            mask: mask.transpose()?,
+        })
     }
 }
 
@@ -48,10 +52,14 @@ impl SegmentScore {
     /// Scores a segmenter. A crop that cannot be loaded goes to `fail`, and is not counted.
     pub fn of(segmenter: &Segmenter, crops: &[Labelled], mut fail: impl FnMut(Error)) -> Result<Self> {
         let (mut score, network) = (Self::default(), segmenter.network());
-        let load = |labelled| Truth::load(labelled, network.model().graph().output().size).map(|truth| (segmenter.prepare(&truth.crop), truth));
+        let load = |labelled| {
+            Truth::load(labelled, network.model().graph().output().size)
+                .map(|truth| (segmenter.prepare(&truth.crop), truth))
+        };
         for batch in crops.chunks(BATCH) {
             let loaded: Vec<_> = network.engine().threads().install(|| batch.par_iter().map(load).collect());
-            let (crops, truths): (Vec<_>, Vec<_>) = loaded.into_iter().filter_map(|own| own.map_err(&mut fail).ok()).unzip();
+            let (crops, truths): (Vec<_>, Vec<_>) =
+                loaded.into_iter().filter_map(|own| own.map_err(&mut fail).ok()).unzip();
             for (truth, found) in truths.iter().zip(segmenter.run(&Vec::from_iter(&crops))?) {
                 score.add(truth, &found.map, &found.text, network.model().alphabet());
             }

@@ -50,9 +50,16 @@ impl Block {
         ];
         for (at, names) in LINK_CONSTANTS.into_iter().enumerate() {
             let values = node.links.get(at).map_or([1; 5], |link| {
-                let cell = if let Resample::Down(pool) = link.resample { pool.cell() } else { Size::square(1) };
+                let cell =
+                    if let Resample::Down(pool) = link.resample { pool.cell() } else { Size::square(1) };
                 let grow = if link.resample == Resample::Up { 2 } else { 1 };
-                [graph.nodes()[link.from].output.channels / 2, grow, cell.height, cell.width, link.shift as usize]
+                [
+                    graph.nodes()[link.from].output.channels / 2,
+                    grow,
+                    cell.height,
+                    cell.width,
+                    link.shift as usize,
+                ]
             });
             numbers.extend(names.into_iter().zip(values));
         }
@@ -77,10 +84,15 @@ impl Block {
         let expand = (shader == Shader::Float)
             .then(|| variant(Shader::Expand, vec![("WORDS", node.input.channels / WORD)], vec![unpools]));
         let verdict = (node.yields == Yield::Scores).then(|| {
-            let numbers = [("CLASSES", node.output.channels), ("PLANES", groups * WORD), ("MARGIN_BITS", MARGIN_BITS as usize)];
+            let numbers = [
+                ("CLASSES", node.output.channels),
+                ("PLANES", groups * WORD),
+                ("MARGIN_BITS", MARGIN_BITS as usize),
+            ];
             variant(Shader::Verdict, numbers.into(), Vec::new())
         });
-        let variants = [expand, Some(variant(shader, numbers, flags)), verdict].into_iter().flatten().collect();
+        let variants =
+            [expand, Some(variant(shader, numbers, flags)), verdict].into_iter().flatten().collect();
         Self { tile, shifts: [lowered.shift, lowered.merge_shift], variants }
     }
 
@@ -107,7 +119,10 @@ impl Block {
             let (each, groups) = match variant.shader {
                 Shader::Expand => (size.area(), node.input.channels / WORD),
                 Shader::Verdict => (size.area(), 1),
-                _ => (size.height.div_ceil(2) * size.width.div_ceil(self.tile.columns), node.block.channels.div_ceil(WORD)),
+                _ => (
+                    size.height.div_ceil(2) * size.width.div_ceil(self.tile.columns),
+                    node.block.channels.div_ceil(WORD),
+                ),
             };
             Dispatch { program, job, workgroups: [(layout.images * each).div_ceil(LANES), groups] }
         };

@@ -67,10 +67,15 @@ impl Context {
             let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: is_job, min_binding_size };
             wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
         };
-        let layout = |entries: &[_]| device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        let layout = |entries: &[_]| {
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+        };
         let storage = |read_only| BufferBindingType::Storage { read_only };
         let (work_layout, parameter_layout) = guarded(&device, || {
-            (layout(&[entry(0, BufferBindingType::Uniform), entry(1, storage(false))]), layout(&[entry(0, storage(true))]))
+            (
+                layout(&[entry(0, BufferBindingType::Uniform), entry(1, storage(false))]),
+                layout(&[entry(0, storage(true))]),
+            )
         })?;
         Ok(Self { device, queue, work_layout, parameter_layout, pipelines: Mutex::default() })
     }
@@ -93,7 +98,8 @@ impl Context {
         let (device, name) = (&self.device, format!("{:?}", variant.shader));
         let pipeline = guarded(device, || {
             let source = wgpu::ShaderSource::Wgsl(variant.source().into());
-            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&name), source });
+            let module =
+                device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&name), source });
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts: &[Some(&self.work_layout), Some(&self.parameter_layout)],
                 ..Default::default()
@@ -117,10 +123,18 @@ impl Context {
     /// Uploads one shader's parameters, to stay.
     pub(super) fn parameters(&self, contents: &[u8]) -> Result<wgpu::BindGroup> {
         guarded(&self.device, || {
-            let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::STORAGE };
+            let descriptor = wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents,
+                usage: wgpu::BufferUsages::STORAGE,
+            };
             let buffer = self.device.create_buffer_init(&descriptor);
             let entries = &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }];
-            self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.parameter_layout, entries })
+            self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &self.parameter_layout,
+                entries,
+            })
         })
     }
 
@@ -141,7 +155,12 @@ impl Context {
     }
 
     /// Reads a buffer whose submission has been waited for, and unmaps it.
-    pub(super) fn read<T>(buffer: &wgpu::Buffer, bytes: u64, mapping: &Mapping, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
+    pub(super) fn read<T>(
+        buffer: &wgpu::Buffer,
+        bytes: u64,
+        mapping: &Mapping,
+        take: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
         block_on(mapping.receive()).and_then(Result::ok).ok_or_else(|| failure("the device was lost"))?;
         let taken = take(&buffer.get_mapped_range(..bytes).map_err(failure)?);
         buffer.unmap();

@@ -21,7 +21,8 @@ pub fn programs(head: &Head, Lstm { features, hidden }: Lstm) -> [(Variant, Vec<
         let mut parameters = Vec::new();
         for input in 0..=inputs {
             for layer in layers {
-                let row = if input < inputs { &layer.weights[input * layer.outputs()..] } else { &layer.biases };
+                let row =
+                    if input < inputs { &layer.weights[input * layer.outputs()..] } else { &layer.biases };
                 parameters.extend(row[..layer.outputs()].iter().copied().map(f16::to_f32));
             }
             parameters.resize(parameters.len().next_multiple_of(TILE), 0.0);
@@ -37,8 +38,10 @@ pub fn programs(head: &Head, Lstm { features, hidden }: Lstm) -> [(Variant, Vec<
         let flags = vec![("READS_VALUES", is_first), ("RELU", is_first)];
         (Variant { shader: Shader::Dense, lanes: LANES, numbers, flags }, parameters)
     };
-    let rows = head.directions.iter().flat_map(|direction| direction.weights.chunks(4 * hidden).skip(features));
-    let recurrent = rows.flat_map(|row| (0..4 * hidden).map(move |at| row[at % 4 * hidden + at / 4].to_f32()));
+    let rows =
+        head.directions.iter().flat_map(|direction| direction.weights.chunks(4 * hidden).skip(features));
+    let recurrent =
+        rows.flat_map(|row| (0..4 * hidden).map(move |at| row[at % 4 * hidden + at / 4].to_f32()));
     let numbers = vec![("FEATURES", features), ("STEPS", MOST_ITERATIONS / hidden)];
     [
         dense(&[&head.project], head.project.inputs(), pitch, true),
@@ -66,7 +69,10 @@ pub fn dispatches(lstm: Lstm, classes: usize, steps: usize, values: usize, layou
         let job = Job { input: gates, results: features, first_step, ..job };
         Dispatch { program: 2, job, workgroups: [layout.images, 2] }
     };
-    let mut all = vec![dense(0, layout.slot(Some(values)), features, lstm.features), dense(1, features, gates, 8 * lstm.hidden)];
+    let mut all = vec![
+        dense(0, layout.slot(Some(values)), features, lstm.features),
+        dense(1, features, gates, 8 * lstm.hidden),
+    ];
     all.extend((0..steps as u32).step_by(MOST_ITERATIONS / lstm.hidden).map(recur));
     all.push(dense(3, features, job.results, classes));
     all

@@ -23,7 +23,8 @@ impl Layout {
             Tensor::Indices => node.output.elements() / WORD * 2,
             Tensor::Scores => node.output.size.area() * classes.next_multiple_of(WORD),
         };
-        let expanded = graph.nodes().iter().filter(|node| kernel == Kernel::Float && node.block.conv == Conv::Binary);
+        let expanded =
+            graph.nodes().iter().filter(|node| kernel == Kernel::Float && node.block.conv == Conv::Binary);
         let size = graph.output().size;
         let (scratch, results) = match graph.lstm() {
             Some(lstm) => (head::scratch_words(lstm, size.width).iter().sum(), size.width * classes),

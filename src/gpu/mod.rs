@@ -64,25 +64,38 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(context: Arc<Context>, model: &Model, kernel: Kernel, tile: Option<Tile>, batch: usize) -> Result<Self> {
+    pub fn new(
+        context: Arc<Context>,
+        model: &Model,
+        kernel: Kernel,
+        tile: Option<Tile>,
+        batch: usize,
+    ) -> Result<Self> {
         let (graph, kind) = (model.graph(), context.info().device_type);
         let plan = Plan::new(graph);
         let (mut blocks, mut stages) = (Vec::new(), Vec::<Vec<(Variant, wgpu::BindGroup)>>::new());
         for ((node, layer), step) in model.blocks().zip(&plan.steps) {
             let lowered = Lowered::new(node, layer, kernel);
-            let parameters = context.parameters(&[cast_slice(&lowered.weights), cast_slice(&lowered.norms)].concat())?;
-            let block = Block::new(graph, node, step, &lowered, tile.unwrap_or(Tile::choose(kind, node.fan_in())));
+            let parameters =
+                context.parameters(&[cast_slice(&lowered.weights), cast_slice(&lowered.norms)].concat())?;
+            let block =
+                Block::new(graph, node, step, &lowered, tile.unwrap_or(Tile::choose(kind, node.fan_in())));
             stages.push(block.variants.iter().map(|variant| (variant.clone(), parameters.clone())).collect());
             blocks.push(block);
         }
         if let Some((head, lstm)) = model.head().zip(graph.lstm()) {
-            let upload = |(variant, floats): (_, Vec<f32>)| Ok((variant, context.parameters(cast_slice(&floats))?));
+            let upload =
+                |(variant, floats): (_, Vec<f32>)| Ok((variant, context.parameters(cast_slice(&floats))?));
             stages.push(head::programs(head, lstm).into_iter().map(upload).collect::<Result<_>>()?);
         }
         let distinct: HashSet<_> = stages.iter().flatten().map(|(variant, _)| variant).collect();
         distinct.into_par_iter().try_for_each(|variant| context.pipeline(variant).map(drop))?;
-        let program = |(variant, parameters)| Ok(Program { pipeline: context.pipeline(&variant)?, parameters });
-        let programs = stages.into_iter().map(|stage| stage.into_iter().map(program).collect()).collect::<Result<_>>()?;
+        let program =
+            |(variant, parameters)| Ok(Program { pipeline: context.pipeline(&variant)?, parameters });
+        let programs = stages
+            .into_iter()
+            .map(|stage| stage.into_iter().map(program).collect())
+            .collect::<Result<_>>()?;
         let classes = model.alphabet().classes();
         Ok(Self { context, plan, kernel, classes, batch, blocks, programs, idle: Mutex::default() })
     }
@@ -92,7 +105,8 @@ impl Gpu {
         let blocks = self.blocks.iter().zip(graph.nodes()).zip(&self.plan.steps);
         let blocks = blocks.map(|((block, node), step)| block.dispatches(node, step, &layout));
         let steps = graph.output().size.width;
-        let head = graph.lstm().map(|lstm| head::dispatches(lstm, self.classes, steps, self.plan.result(), &layout));
+        let head =
+            graph.lstm().map(|lstm| head::dispatches(lstm, self.classes, steps, self.plan.result(), &layout));
         let stages = self.programs.iter().map(Vec::as_slice).zip(blocks.chain(head)).collect();
         Work { pictures, layout, stages, clock }
     }
@@ -101,7 +115,11 @@ impl Gpu {
     fn capacity(&self, graph: &Graph, layout: &Layout) -> Result<usize> {
         let (bytes, limit) = (layout.results().end as usize, self.context.binding_limit());
         if bytes > limit {
-            return Err(Error::Gpu(format!("one image needs {} MiB, and a buffer holds {}", bytes >> 20, limit >> 20)));
+            return Err(Error::Gpu(format!(
+                "one image needs {} MiB, and a buffer holds {}",
+                bytes >> 20,
+                limit >> 20
+            )));
         }
         let cost = if self.kernel == Kernel::Float { 8 } else { 1 };
         let macs = cost * graph.nodes().iter().map(|node| node.macs()).sum::<u64>();
@@ -123,14 +141,16 @@ impl Gpu {
                 if graph.lstm().is_some() {
                     return output.logits.extend(pod_collect_to_vec::<_, f32>(results));
                 }
-                let (verdicts, floats) = results.split_at(images * graph.output().size.area() * size_of::<Verdict>());
+                let (verdicts, floats) =
+                    results.split_at(images * graph.output().size.area() * size_of::<Verdict>());
                 output.verdicts.extend(pod_collect_to_vec::<_, Verdict>(verdicts));
                 output.probabilities.extend(pod_collect_to_vec::<_, f32>(floats));
             })?;
             lock(&self.idle).push(workspace);
             stages.iter_mut().zip(times).for_each(|(stage, time)| *stage += time);
         }
-        output.profile = (clock != Clock::Off).then_some(Profile { stages, timestamps: clock == Clock::Timestamps });
+        output.profile =
+            (clock != Clock::Off).then_some(Profile { stages, timestamps: clock == Clock::Timestamps });
         Ok(output)
     }
 }
@@ -156,7 +176,8 @@ impl Backend for Gpu {
     }
 
     fn describe(&self) -> String {
-        let tiles: std::collections::BTreeSet<_> = self.blocks.iter().map(|block| block.tile.to_string()).collect();
+        let tiles: std::collections::BTreeSet<_> =
+            self.blocks.iter().map(|block| block.tile.to_string()).collect();
         Vec::from_iter(tiles).join(" and ")
     }
 }

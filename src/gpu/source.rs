@@ -104,9 +104,11 @@ impl Variant {
                 continue;
             };
             let named = self.numbers.iter().find(|(name, _)| *name == count).map(|(_, number)| *number);
-            let count = named.or(count.parse().ok()).expect("an unrolled loop counts to a number of the variant");
+            let count =
+                named.or(count.parse().ok()).expect("an unrolled loop counts to a number of the variant");
             let end = format!("{}}}", &line[..line.len() - line.trim_start().len()]);
-            let length = lines.iter().position(|line| *line == end).expect("a loop ends at its own indentation");
+            let length =
+                lines.iter().position(|line| *line == end).expect("a loop ends at its own indentation");
             let body = lines.split_off(..=length).expect("the lines up to its end");
             for index in 0..count {
                 let _ = writeln!(text, "{{ const {name} = {index};");

@@ -22,26 +22,43 @@ pub struct Workspace {
 }
 
 fn buffer(context: &Context, size: u64, usage: BufferUsages) -> wgpu::Buffer {
-    context.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    context.device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
 }
 
 impl Workspace {
     /// Returns `old` if it has room for these bytes of jobs, arena and read-back.
     fn reuse(old: Option<Self>, context: &Context, wanted: [u64; 3]) -> Self {
-        let have = old.as_ref().map_or([0; 3], |old| [&old.jobs, &old.arena, &old.readback].map(wgpu::Buffer::size));
+        let have =
+            old.as_ref().map_or([0; 3], |old| [&old.jobs, &old.arena, &old.readback].map(wgpu::Buffer::size));
         let sizes = std::array::from_fn(|at| have[at].max(wanted[at]));
         if let Some(old) = old.filter(|_| sizes == have) {
             return old;
         }
         let jobs = buffer(context, sizes[0], BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let arena = buffer(context, sizes[1], BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
-        let job = wgpu::BufferBinding { buffer: &jobs, offset: 0, size: wgpu::BufferSize::new(size_of::<Job>() as u64) };
+        let arena = buffer(
+            context,
+            sizes[1],
+            BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC,
+        );
+        let job = wgpu::BufferBinding {
+            buffer: &jobs,
+            offset: 0,
+            size: wgpu::BufferSize::new(size_of::<Job>() as u64),
+        };
         let entries = &[
             wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(job) },
             wgpu::BindGroupEntry { binding: 1, resource: arena.as_entire_binding() },
         ];
-        let bindings =
-            context.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &context.work_layout, entries });
+        let bindings = context.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &context.work_layout,
+            entries,
+        });
         let readback = buffer(context, sizes[2], BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         Self { jobs, arena, readback, bindings }
     }
@@ -89,8 +106,13 @@ impl Submission {
         }
         let results = work.layout.results();
         let count = if work.clock == Clock::Timestamps { 2 * work.stages.len() as u32 } else { 0 };
-        let (result_bytes, timestamp_bytes) = (results.end - results.start, u64::from(count * wgpu::QUERY_SIZE));
-        let workspace = Workspace::reuse(workspace, context, [jobs.len() as u64, results.end, result_bytes + timestamp_bytes]);
+        let (result_bytes, timestamp_bytes) =
+            (results.end - results.start, u64::from(count * wgpu::QUERY_SIZE));
+        let workspace = Workspace::reuse(
+            workspace,
+            context,
+            [jobs.len() as u64, results.end, result_bytes + timestamp_bytes],
+        );
         let mut pictures = bytemuck::cast_slice::<_, u8>(work.pictures).to_vec();
         pictures.resize(pictures.len().next_multiple_of(4), 0);
         queue.write_buffer(&workspace.jobs, 0, &jobs);
@@ -106,7 +128,8 @@ impl Submission {
                 beginning_of_pass_write_index: Some(2 * stage),
                 end_of_pass_write_index: Some(2 * stage + 1),
             });
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+            let mut pass =
+                encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
             for &Dispatch { program, workgroups: [along, groups], .. } in dispatches {
                 pass.set_pipeline(&programs[program].pipeline);
                 pass.set_bind_group(0, &workspace.bindings, &[offset]);
@@ -116,14 +139,16 @@ impl Submission {
             }
             drop(pass);
             if work.clock == Clock::Wall {
-                let (commands, start) = (std::mem::replace(&mut encoder, new_encoder()).finish(), Instant::now());
+                let (commands, start) =
+                    (std::mem::replace(&mut encoder, new_encoder()).finish(), Instant::now());
                 context.wait(context.submit(commands)?)?;
                 wall_times.push(start.elapsed());
             }
         }
         encoder.copy_buffer_to_buffer(&workspace.arena, results.start, &workspace.readback, 0, result_bytes);
         if let Some(queries) = &queries {
-            let resolved = buffer(context, timestamp_bytes, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+            let resolved =
+                buffer(context, timestamp_bytes, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
             encoder.resolve_query_set(queries, 0..count, &resolved, 0);
             encoder.copy_buffer_to_buffer(&resolved, 0, &workspace.readback, result_bytes, timestamp_bytes);
         }
@@ -144,7 +169,9 @@ impl Submission {
                 wall_times.push(Duration::from_nanos((end.saturating_sub(start) as f64 * period) as u64));
             }
         };
-        guarded(&context.device, || Context::read(&workspace.readback, result_bytes + timestamp_bytes, &mapping, read))??;
+        guarded(&context.device, || {
+            Context::read(&workspace.readback, result_bytes + timestamp_bytes, &mapping, read)
+        })??;
         Ok((workspace, wall_times))
     }
 }

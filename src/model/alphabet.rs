@@ -12,6 +12,9 @@ use crate::error::{Error, Result, require};
 pub struct Alphabet(Vec<char>);
 
 impl Alphabet {
+    /// In a reader's alphabet, this stands for any letter of a script that it does not know.
+    pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
+
     /// The number of classes, background included.
     pub fn classes(&self) -> usize {
         self.0.len() + 1

@@ -10,7 +10,9 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
-use super::{Affine, Architecture, Conv, Dense, Filters, Head, Layer, Model, Node, Norm, Prior, Provenance, Yield};
+use super::{
+    Affine, Architecture, Conv, Dense, Filters, Head, Layer, Model, Node, Norm, Prior, Provenance, Yield,
+};
 use crate::bits::WORD;
 use crate::error::{Error, Result, in_file, require};
 
@@ -61,9 +63,14 @@ impl Model {
         let Header { architecture, provenance, .. } = serde_json::from_str(header).map_err(damaged)?;
         let tensors = SafeTensors::deserialize(bytes).map_err(broken)?;
         let reader = Reader(&tensors);
-        let layers = architecture.graph.nodes().iter().map(|node| reader.layer(node)).collect::<Result<_>>()?;
+        let layers =
+            architecture.graph.nodes().iter().map(|node| reader.layer(node)).collect::<Result<_>>()?;
         let head = Head::shapes(&architecture).map(|shapes| reader.head(shapes)).transpose()?;
-        let prior = tensors.tensor("prior.words").ok().map(|words| reader.prior(words.data().len() / 2)).transpose()?;
+        let prior = tensors
+            .tensor("prior.words")
+            .ok()
+            .map(|words| reader.prior(words.data().len() / 2))
+            .transpose()?;
         Ok(Self { provenance, prior, ..Self::new(architecture, layers, head)? })
     }
 
@@ -175,7 +182,10 @@ impl Reader<'_> {
 
     fn prior(&self, slots: usize) -> Result<Prior> {
         require!(slots > 0, "prior.words is empty");
-        Ok(Prior { words: self.tensor("prior.words", &[slots])?, trigrams: self.tensor("prior.trigrams", &[Prior::TRIGRAMS])? })
+        Ok(Prior {
+            words: self.tensor("prior.words", &[slots])?,
+            trigrams: self.tensor("prior.trigrams", &[Prior::TRIGRAMS])?,
+        })
     }
 
     fn tensor<T: Element>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {

@@ -25,7 +25,9 @@ pub struct Lstm {
 
 impl Lstm {
     pub(super) fn check(self, columns: Shape) -> Result<()> {
-        for (name, width, most) in [("features", self.features, MAX_FEATURES), ("hidden", self.hidden, MAX_HIDDEN)] {
+        for (name, width, most) in
+            [("features", self.features, MAX_FEATURES), ("hidden", self.hidden, MAX_HIDDEN)]
+        {
             require!(
                 (1..=most).contains(&width) && width % WORD == 0,
                 "lstm: {name} is {width}, not a multiple of {WORD} up to {most}"

@@ -16,9 +16,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use alphabet::Alphabet;
-pub(crate) use graph::MAX_SHORTCUTS;
 pub use block::{Block, Conv, Link, Node, Pool, Resample, Shortcut, Yield};
 pub use graph::Graph;
+pub(crate) use graph::MAX_SHORTCUTS;
 pub use head::{Dense, Head, Lstm};
 pub use layer::{Affine, Filters, LINEAR_SHIFT, Layer, Norm, VALUE_BITS};
 pub use prior::Prior;

@@ -35,9 +35,13 @@ fn is_plain(word: &str) -> bool {
 
 /// The slots to look in, and the fingerprint, from 64-bit FNV-1a of the word in lower case.
 fn hash(word: &str, slots: usize) -> (impl Iterator<Item = usize> + use<>, u16) {
-    let mix = |hash: u64, letter: u8| (hash ^ u64::from(letter.to_ascii_lowercase())).wrapping_mul(0x100_0000_01b3);
+    let mix =
+        |hash: u64, letter: u8| (hash ^ u64::from(letter.to_ascii_lowercase())).wrapping_mul(0x100_0000_01b3);
     let hash = word.bytes().fold(0xcbf2_9ce4_8422_2325, mix);
-    ((0..PROBES).map(move |probe| ((hash >> 12) as u32 as usize % slots + probe) % slots), (hash as u16) << RARITY_BITS)
+    (
+        (0..PROBES).map(move |probe| ((hash >> 12) as u32 as usize % slots + probe) % slots),
+        (hash as u16) << RARITY_BITS,
+    )
 }
 
 impl Prior {
@@ -48,7 +52,8 @@ impl Prior {
         let mut shares = BTreeMap::<_, f32>::new();
         for list in lists {
             for word in list.iter().filter(|word| is_plain(word)) {
-                *shares.entry(word.to_ascii_lowercase()).or_default() += 1.0 / (list.len() * lists.len()) as f32;
+                *shares.entry(word.to_ascii_lowercase()).or_default() +=
+                    1.0 / (list.len() * lists.len()) as f32;
             }
         }
         let (mut words, mut counts) = (vec![0; 2 * shares.len() + 1], vec![0.0; Self::TRIGRAMS]);
@@ -70,7 +75,9 @@ impl Prior {
     pub fn rarity(&self, word: &str) -> Option<f32> {
         let (slots, fingerprint) = hash(word, self.words.len());
         let mut entries = slots.map(|slot| self.words[slot]).take_while(|&entry| entry != 0);
-        entries.find(|entry| entry >> RARITY_BITS << RARITY_BITS == fingerprint).map(|entry| f32::from(entry - fingerprint))
+        entries
+            .find(|entry| entry >> RARITY_BITS << RARITY_BITS == fingerprint)
+            .map(|entry| f32::from(entry - fingerprint))
     }
 
     /// For a word of ASCII letters: minus the logarithm of the probability of its letters and its end.

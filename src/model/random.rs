@@ -18,7 +18,8 @@ impl Model {
         let head = Head::shapes(&architecture).map(|shapes| {
             let [project, rightward, leftward, classify] = shapes.map(|[inputs, outputs]| {
                 let spread = (inputs as f32).powf(-0.5);
-                let mut draw = |count| (0..count).map(|_| f16::from_f32(dice.random_range(-spread..spread))).collect();
+                let mut draw =
+                    |count| (0..count).map(|_| f16::from_f32(dice.random_range(-spread..spread))).collect();
                 Dense { weights: draw(inputs * outputs), biases: draw(outputs) }
             });
             Head { project, directions: [rightward, leftward], classify }
@@ -51,9 +52,12 @@ fn layer(node: &Node, dice: &mut Dice) -> Layer {
     let norm = match node.yields {
         Yield::Bits => Norm::Thresholds(centres),
         Yield::Values => Norm::Affine(affine(&centres, deviation, 4, dice)),
-        Yield::Scores => Norm::Affine(Affine { shift: VALUE_BITS + 4, ..affine(&centres, deviation, 4, dice) }),
+        Yield::Scores => {
+            Norm::Affine(Affine { shift: VALUE_BITS + 4, ..affine(&centres, deviation, 4, dice) })
+        }
     };
-    let merge = (!node.links.is_empty()).then(|| affine(&vec![1 << (VALUE_BITS - 2); channels], 1 << VALUE_BITS, 8, dice));
+    let merge = (!node.links.is_empty())
+        .then(|| affine(&vec![1 << (VALUE_BITS - 2); channels], 1 << VALUE_BITS, 8, dice));
     Layer { filters, norm, merge }
 }
 

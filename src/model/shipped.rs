@@ -18,7 +18,9 @@ impl Model {
                 let recipe = include_str!("../../assets/recipes/paper.toml");
                 Self::random(toml::from_str(recipe).expect("the recipe opens with an architecture"), 0)
             }
-            _ => Err(Error::Input(format!("no model is named {name:?}: there are {}", Self::NAMES.join(", ")))),
+            _ => {
+                Err(Error::Input(format!("no model is named {name:?}: there are {}", Self::NAMES.join(", "))))
+            }
         }
     }
 
@@ -26,7 +28,9 @@ impl Model {
     pub fn named_or_open(source: impl AsRef<Path>) -> Result<Self> {
         let source = source.as_ref();
         match source.to_str() {
-            Some(name) if Self::NAMES.contains(&name) || (super::is_name(name) && !source.exists()) => Self::named(name),
+            Some(name) if Self::NAMES.contains(&name) || (super::is_name(name) && !source.exists()) => {
+                Self::named(name)
+            }
             _ => Self::open(source),
         }
     }

@@ -99,7 +99,10 @@ fn flatten(picture: &RgbaImage) -> RgbImage {
     };
     imageproc::map::map_pixels(picture, |image::Rgba([red, green, blue, alpha])| {
         let alpha = u32::from(alpha);
-        image::Rgb([red, green, blue].map(|own| ((u32::from(own) * alpha + ground * (255 - alpha) + 127) / 255) as u8))
+        image::Rgb(
+            [red, green, blue]
+                .map(|own| ((u32::from(own) * alpha + ground * (255 - alpha) + 127) / 255) as u8),
+        )
     })
 }
 

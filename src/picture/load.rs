@@ -42,13 +42,21 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
-        return Err(Error::Picture(format!("{width}×{height} is over {} megapixels", MAX_PIXELS / 1_000_000)));
+        return Err(Error::Picture(format!(
+            "{width}×{height} is over {} megapixels",
+            MAX_PIXELS / 1_000_000
+        )));
     }
     // `image` fills the rest of a truncated JPEG with grey. One that lacks its end marker must prove itself.
     if is_jpeg && !bytes.ends_with(&[0xff, 0xd9]) {
-        let strict = DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
+        let strict = DecoderOptions::default()
+            .set_strict_mode(true)
+            .set_max_width(usize::MAX)
+            .set_max_height(usize::MAX);
         let decoded = JpegDecoder::new_with_options(Cursor::new(bytes), strict).decode();
-        decoded.map_err(|cause| Error::Picture(format!("the JPEG is truncated or damaged ({})", cause.to_string().trim())))?;
+        decoded.map_err(|cause| {
+            Error::Picture(format!("the JPEG is truncated or damaged ({})", cause.to_string().trim()))
+        })?;
     }
     let orientation = decoder.orientation()?;
     let mut picture = DynamicImage::from_decoder(decoder)?;
@@ -59,8 +67,12 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
 /// What to do about a common format that cannot be decoded.
 fn unsupported(bytes: &[u8]) -> Option<&'static str> {
     match bytes.get(4..12) {
-        Some(b"ftypheic" | b"ftypheix" | b"ftypmif1") => Some("it is HEIC; convert it with `heif-convert IN.heic OUT.jpg`"),
-        _ if bytes.starts_with(b"%PDF") => Some("it is a PDF; convert it with `pdftoppm -r 200 -png IN.pdf OUT`"),
+        Some(b"ftypheic" | b"ftypheix" | b"ftypmif1") => {
+            Some("it is HEIC; convert it with `heif-convert IN.heic OUT.jpg`")
+        }
+        _ if bytes.starts_with(b"%PDF") => {
+            Some("it is a PDF; convert it with `pdftoppm -r 200 -png IN.pdf OUT`")
+        }
         _ => None,
     }
 }

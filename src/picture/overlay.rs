@@ -42,13 +42,15 @@ fn width_of(text: &str) -> u32 {
 fn colour_of(character: char) -> Rgb<u8> {
     let code = u32::from(character);
     let (hue, light) = (code as f32 * 0.381_966, [150.0, 185.0, 120.0][code as usize % 3]);
-    Rgb([0.0, 1.0, 2.0].map(|third| (light + 115.0 * (std::f32::consts::TAU * (hue + third / 3.0)).cos()) as u8))
+    Rgb([0.0, 1.0, 2.0]
+        .map(|third| (light + 115.0 * (std::f32::consts::TAU * (hue + third / 3.0)).cos()) as u8))
 }
 
 /// A picture in colour, scaled to this `height` unless that would make it wider than `widest`.
 pub fn thumbnail(picture: &DynamicImage, height: u32, widest: u32) -> RgbImage {
     let scaled = picture.resize(widest, height, FilterType::Triangle).into_rgba8();
-    let mut ground = image::RgbaImage::from_pixel(scaled.width(), scaled.height(), image::Rgba([160, 160, 160, 255]));
+    let mut ground =
+        image::RgbaImage::from_pixel(scaled.width(), scaled.height(), image::Rgba([160, 160, 160, 255]));
     imageops::overlay(&mut ground, &scaled, 0, 0);
     DynamicImage::from(ground).into_rgb8()
 }
@@ -63,14 +65,20 @@ pub fn codes(characters: &[Option<char>], size: Size) -> GrayImage {
 /// The crop beside its salience map, over a legend of the map's characters from left to right.
 pub fn salience(crop: &RgbImage, characters: &[Option<char>], size: Size) -> RgbImage {
     let (width, height) = (size.width as u32 * ZOOM, size.height as u32 * ZOOM);
-    let by_column = (0..size.area()).filter_map(|at| characters[at % size.height * size.width + at / size.height]);
+    let by_column =
+        (0..size.area()).filter_map(|at| characters[at % size.height * size.width + at / size.height]);
     let mut legend = Vec::new();
     by_column.for_each(|character| legend.extend(Some(character).filter(|new| !legend.contains(new))));
     let (entry, whole) = (2 * LETTER + 2 * GAP, 2 * width + 3 * GAP);
     let across = (whole / entry).max(1);
     let rows = (legend.len() as u32).div_ceil(across).max(1);
     let mut canvas = RgbImage::from_pixel(whole, height + 2 * GAP + rows * (LETTER + GAP), PAPER);
-    imageops::replace(&mut canvas, &imageops::resize(crop, width, height, FilterType::Triangle), GAP.into(), GAP.into());
+    imageops::replace(
+        &mut canvas,
+        &imageops::resize(crop, width, height, FilterType::Triangle),
+        GAP.into(),
+        GAP.into(),
+    );
     for (at, character) in (0..).zip(characters) {
         let (x, y) = (at % size.width as u32 * ZOOM, at / size.width as u32 * ZOOM);
         fill(&mut canvas, width + 2 * GAP + x, GAP + y, ZOOM, character.map_or(INK, colour_of));
@@ -85,16 +93,24 @@ pub fn salience(crop: &RgbImage, characters: &[Option<char>], size: Size) -> Rgb
 
 /// A thumbnail of a picture of this `size`, with its words' boxes and its `text` below. A box is red where
 /// its confidence is under 0.9.
-pub fn boxes(thumbnail: &RgbImage, size: Size, words: impl Iterator<Item = (Quad, f32)>, text: &str) -> RgbImage {
+pub fn boxes(
+    thumbnail: &RgbImage,
+    size: Size,
+    words: impl Iterator<Item = (Quad, f32)>,
+    text: &str,
+) -> RgbImage {
     let width = thumbnail.width().max(width_of(text)) + 2 * GAP;
     let mut canvas = RgbImage::from_pixel(width, thumbnail.height() + LETTER + 3 * GAP, PAPER);
     imageops::replace(&mut canvas, thumbnail, GAP.into(), GAP.into());
-    let scale = [thumbnail.width() as f32 / size.width as f32, thumbnail.height() as f32 / size.height as f32];
+    let scale =
+        [thumbnail.width() as f32 / size.width as f32, thumbnail.height() as f32 / size.height as f32];
     for (Quad(corners), confidence) in words {
         let colour = if confidence < 0.9 { DOUBTFUL } else { SURE };
         for offset in [GAP as f32 - 1.0, GAP as f32] {
             let corners = corners.map(|[x, y]| (x * scale[0] + offset, y * scale[1] + offset));
-            (0..4).for_each(|at| draw_line_segment_mut(&mut canvas, corners[at], corners[(at + 1) % 4], colour));
+            (0..4).for_each(|at| {
+                draw_line_segment_mut(&mut canvas, corners[at], corners[(at + 1) % 4], colour)
+            });
         }
     }
     write(&mut canvas, GAP, thumbnail.height() + 2 * GAP, text, INK);
@@ -103,7 +119,9 @@ pub fn boxes(thumbnail: &RgbImage, size: Size, words: impl Iterator<Item = (Quad
 
 /// A sheet of thumbnails, each over its right text in green and what was read in red.
 pub fn errors(entries: &[(RgbImage, &str, &str)]) -> RgbImage {
-    let widths = entries.iter().map(|(crop, truth, read)| crop.width().max(width_of(truth)).max(width_of(read)) + 2 * GAP);
+    let widths = entries
+        .iter()
+        .map(|(crop, truth, read)| crop.width().max(width_of(truth)).max(width_of(read)) + 2 * GAP);
     let whole = widths.clone().fold(1400, u32::max);
     let tallest = entries.iter().map(|(crop, ..)| crop.height()).max().unwrap_or(0);
     let (pitch, mut pen) = (tallest + 2 * LETTER + 3 * GAP, (0, 0));

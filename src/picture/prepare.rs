@@ -45,8 +45,11 @@ pub(crate) fn resize_part(picture: &Grey, part: Rectangle, size: Size) -> GrayIm
         let fits = "the buffer has the stated size";
         let source = TypedImageRef::<U8>::from_buffer(from.width as u32, from.height as u32, pixels);
         let mut target = TypedImage::<U8>::from_buffer(width, height, &mut resized).expect(fits);
-        let [left, top, across, down] = [part.left, part.top, part.size.width, part.size.height].map(|at| at as f64);
-        let options = ResizeOptions::new().crop(left, top, across, down).resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
+        let [left, top, across, down] =
+            [part.left, part.top, part.size.width, part.size.height].map(|at| at as f64);
+        let options = ResizeOptions::new()
+            .crop(left, top, across, down)
+            .resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
         Resizer::new().resize_typed(&source.expect(fits), &mut target, &options).expect(fits);
     }
     resized

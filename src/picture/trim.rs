@@ -27,7 +27,8 @@ pub fn trim(crop: &Grey) -> Option<Rectangle> {
     }
     // A dot or a dash is known by the room around it, and text on its side by its width.
     let scale = ((bottom - top).min(4 * (right - left)) as f32).max(height.min(width).min(40) as f32 / 4.0);
-    let cut = |room: usize| if room as f32 > LOOSE * scale { room - (MARGIN * scale).ceil() as usize } else { 0 };
+    let cut =
+        |room: usize| if room as f32 > LOOSE * scale { room - (MARGIN * scale).ceil() as usize } else { 0 };
     let (top, left) = (cut(top), cut(left));
     let size = Size { height: height - top - cut(height - bottom), width: width - left - cut(width - right) };
     Some(Rectangle { left, top, size })

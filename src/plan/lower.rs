@@ -51,7 +51,9 @@ impl Lowered {
             (Conv::Adapter, _) => (Weights::Pairs, 1, side.div_ceil(2)),
             (Conv::Linear, _) => (Weights::Pairs, inputs / 2, 1),
             (Conv::Binary, Kernel::Float) => (Weights::Float, inputs, side),
-            (Conv::Binary, _) if node.unpool.is_some() && side == 3 => (Weights::MergedBits, inputs / WORD, side),
+            (Conv::Binary, _) if node.unpool.is_some() && side == 3 => {
+                (Weights::MergedBits, inputs / WORD, side)
+            }
             (Conv::Binary, _) => (Weights::Bits, inputs / WORD, side),
         };
         // `row` counts through all filters.
@@ -63,7 +65,9 @@ impl Lowered {
             Filters::Int8(weights) => {
                 let row = &weights[row * side * inputs..][..side * inputs];
                 let first = 2 * (at + column);
-                bytemuck::cast([first, first + 1].map(|at| row.get(at).map_or(0, |&weight| i16::from(weight))))
+                bytemuck::cast(
+                    [first, first + 1].map(|at| row.get(at).map_or(0, |&weight| i16::from(weight))),
+                )
             }
         };
         let groups = filters.div_ceil(WORD);
@@ -103,7 +107,8 @@ fn norms(node: &Node, layer: &Layer) -> Vec<Norms> {
         }
         if let Filters::Binary(words) = &layer.filters {
             let length = node.fan_in() / WORD;
-            norms.zeros.0[lane] = words[filter * length..][..length].iter().map(|word| word.count_zeros()).sum();
+            norms.zeros.0[lane] =
+                words[filter * length..][..length].iter().map(|word| word.count_zeros()).sum();
         }
     }
     groups

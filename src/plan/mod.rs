@@ -57,7 +57,8 @@ impl Output {
     /// Room for the results of `images` images.
     pub(crate) fn zeroed(graph: &Graph, classes: usize, images: usize, extras: Extras) -> Self {
         let size = graph.output().size;
-        let (pixels, columns) = if graph.lstm().is_some() { (0, images * size.width) } else { (images * size.area(), 0) };
+        let (pixels, columns) =
+            if graph.lstm().is_some() { (0, images * size.width) } else { (images * size.area(), 0) };
         Self {
             verdicts: bytemuck::zeroed_vec(pixels),
             probabilities: vec![0.0; if extras.probabilities { pixels * classes } else { 0 }],

@@ -14,7 +14,9 @@ pub(super) fn logits(head: &Head, values: &Tensor) -> Vec<f32> {
     let features: Vec<_> = (0..size.width).map(project).collect();
     let rightward = lstm(&head.directions[0], features.iter());
     let leftward = lstm(&head.directions[1], features.iter().rev());
-    let classify = |x: usize| dense(&head.classify, &[&features[x][..], &rightward[x], &leftward[size.width - 1 - x]].concat());
+    let classify = |x: usize| {
+        dense(&head.classify, &[&features[x][..], &rightward[x], &leftward[size.width - 1 - x]].concat())
+    };
     (0..size.width).flat_map(classify).map(|logit| logit as f32).collect()
 }
 

@@ -73,7 +73,13 @@ pub fn run(model: &Model, pictures: &[i8], width: usize) -> crate::Result<Output
 }
 
 /// A block's output, and its pool indices.
-fn block(node: &Node, layer: &Layer, picture: &Tensor, earlier: &[Tensor], indices: &[Tensor]) -> (Tensor, Tensor) {
+fn block(
+    node: &Node,
+    layer: &Layer,
+    picture: &Tensor,
+    earlier: &[Tensor],
+    indices: &[Tensor],
+) -> (Tensor, Tensor) {
     let mut input = match (node.block.conv, earlier.last()) {
         (Conv::Binary, Some(previous)) => previous.map(|value, _| (value > 0).into()),
         (Conv::Linear, Some(previous)) => previous.clone(),
@@ -104,7 +110,8 @@ fn block(node: &Node, layer: &Layer, picture: &Tensor, earlier: &[Tensor], indic
         result = Tensor::from_fn(node.output, |y, x, channel| {
             let own = result.at(y, x, channel);
             let leaked = if own < 0 { own >> 2 } else { own };
-            let add = |total, link: &Link| saturate(total + shortcut(&earlier[link.from], link, y, x, channel));
+            let add =
+                |total, link: &Link| saturate(total + shortcut(&earlier[link.from], link, y, x, channel));
             saturate(apply(merge, node.links.iter().fold(leaked, add), channel) >> merge.shift)
         });
     }
@@ -122,9 +129,11 @@ fn convolve(node: &Node, filters: &Filters, input: &Tensor) -> Tensor {
     Tensor::from_fn(Shape { size: node.convolved(), channels: node.block.channels }, |y, x, filter| {
         let taps = weights[filter * node.fan_in()..][..node.fan_in()].chunks(channels);
         let tap = |(tap, weights): (usize, &[i32])| -> i32 {
-            let [y, x] = [y * stride + tap / side, x * stride + tap % side].map(|at| at.wrapping_sub(side / 2));
+            let [y, x] =
+                [y * stride + tap / side, x * stride + tap % side].map(|at| at.wrapping_sub(side / 2));
             let inside = y < size.height && x < size.width;
-            let pixel = if inside { &input.elements[(y * size.width + x) * channels..] } else { &padding[..] };
+            let pixel =
+                if inside { &input.elements[(y * size.width + x) * channels..] } else { &padding[..] };
             let pairs = pixel.iter().zip(weights);
             match filters {
                 Filters::Binary(_) => pairs.map(|(bit, weight)| i32::from(bit == weight)).sum(),

@@ -54,7 +54,8 @@ pub(super) fn photograph(scene: &mut Plane, lens: &Lens, dice: &mut Dice) {
     if dice.chance(0.7) {
         let deviation = contrast * dice.range(0.0..1.0f32).powi(2) * 0.08;
         let count = |pixels: usize, side: f32| ((pixels as f32 / side.max(1.0)) as usize).max(1);
-        let cells = Size { width: count(size.width, lens.grain[0]), height: count(size.height, lens.grain[1]) };
+        let cells =
+            Size { width: count(size.width, lens.grain[0]), height: count(size.height, lens.grain[1]) };
         let noise = Plane::from_fn(cells, |_, _| dice.bell(deviation));
         scene.combine(&Plane::from_fn(size, |x, y| noise.at(x, y)), |value, noise| value + noise);
     }

@@ -73,7 +73,8 @@ impl RealCrops {
         let dice = &mut Dice::new(seed, index);
         let narrower = |share: f32| {
             let width = share * size.width as f32;
-            self.crops.partition_point(|crop| (picture::line_width(crop.aspect(), size.height) as f32) < width)
+            self.crops
+                .partition_point(|crop| (picture::line_width(crop.aspect(), size.height) as f32) < width)
         };
         let suited = if self.pixels { &self.crops[..] } else { &self.crops[narrower(0.78)..narrower(1.27)] };
         let crop = (!suited.is_empty()).then(|| dice.pick(suited))?;

@@ -54,7 +54,13 @@ impl Font {
         let name = font.localized_strings(StringId::FAMILY_NAME).english_or_first();
         let family = name.iter().flat_map(|name| name.chars()).take_while(|c| c.is_alphabetic()).collect();
         let repertoire = ('!'..='~').chain([ACCENTED, SYMBOLS, TYPOGRAPHIC].into_iter().flat_map(str::chars));
-        let font = Self { family, glyphs: repertoire.filter_map(glyph).collect(), likeness: 0.0, capitals_only: false };
+        let repertoire = repertoire.chain(super::scripts::all().flatten());
+        let font = Self {
+            family,
+            glyphs: repertoire.filter_map(glyph).collect(),
+            likeness: 0.0,
+            capitals_only: false,
+        };
         letters().all(|letter| font.glyph(letter).is_some()).then_some(font)
     }
 

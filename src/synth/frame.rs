@@ -54,7 +54,12 @@ pub(super) struct View {
 }
 
 impl View {
-    pub fn around<'a>(glyphs: impl Iterator<Item = &'a Path>, width: f32, look: Look, dice: &mut Dice) -> Self {
+    pub fn around<'a>(
+        glyphs: impl Iterator<Item = &'a Path>,
+        width: f32,
+        look: Look,
+        dice: &mut Dice,
+    ) -> Self {
         let warp = Warp::new(width, look, dice);
         let points: Vec<_> = glyphs.flat_map(Path::points).map(|&point| warp.apply(point)).collect();
         let [left, top, right, bottom] = tiny_skia::Rect::from_points(&points)
@@ -66,10 +71,16 @@ impl View {
             Look::Street => (&[0.1, 0.2, 0.3, 0.4, 0.55, 0.7], 0.1),
         };
         let slack = *dice.pick(slack) * height;
-        let mut margin = |scale: f32| scale * slack * dice.range(0.15..1.0) - dice.sometimes(clipped, 0.04 * height);
+        let mut margin =
+            |scale: f32| scale * slack * dice.range(0.15..1.0) - dice.sometimes(clipped, 0.04 * height);
         let (top, bottom) = (top - margin(1.0), bottom + margin(1.0));
         let (left, right) = (left - margin(1.2), right + margin(1.2));
-        Self { warp, corner: (left, top), width: (right - left).max(0.2 * EM), height: (bottom - top).max(0.2 * EM) }
+        Self {
+            warp,
+            corner: (left, top),
+            width: (right - left).max(0.2 * EM),
+            height: (bottom - top).max(0.2 * EM),
+        }
     }
 
     pub fn aspect(&self) -> f32 {
@@ -96,7 +107,12 @@ impl<'a> Frame<'a> {
 
     /// Fills a glyph, grown by a stroke of this width along its edge.
     pub fn draw(&self, mask: &mut Mask, outline: &Path, stroke: Option<f32>) {
-        let stroke = stroke.map(|width| Stroke { width, line_join: LineJoin::MiterClip, miter_limit: 2.0, ..Stroke::default() });
+        let stroke = stroke.map(|width| Stroke {
+            width,
+            line_join: LineJoin::MiterClip,
+            miter_limit: 2.0,
+            ..Stroke::default()
+        });
         let band = stroke.and_then(|stroke| outline.stroke(&stroke, 1.0));
         for path in [Some(outline), band.as_ref()].into_iter().flatten().filter_map(|path| self.bend(path)) {
             mask.fill_path(&path, FillRule::Winding, true, self.fit);

@@ -6,7 +6,7 @@ use super::camera::Lens;
 use super::fonts::{EM, Font};
 use super::frame::{Frame, View};
 use super::plane::Plane;
-use super::{Dice, Look, Materials, words};
+use super::{Dice, Look, Materials, scripts, words};
 use crate::geometry::Size;
 
 /// A glyph in the plane of the sign.
@@ -34,7 +34,7 @@ impl<'a> Setting<'a> {
         let style = Style::new(font, look, dice);
         let (glyphs, width) = style.set(&text, dice);
         let view = View::around(glyphs.iter().map(|glyph| &glyph.outline), width, look, dice);
-        Self { text, view, style, glyphs, width, look }
+        Self { text: text.chars().map(scripts::label).collect(), view, style, glyphs, width, look }
     }
 
     pub fn draw(&self, size: Size, materials: &Materials, dice: &mut Dice) -> Layout {
@@ -57,7 +57,10 @@ impl<'a> Setting<'a> {
         let outline = (is_sign && dice.chance(0.12)).then(|| {
             let width = bold.unwrap_or(0.0) + dice.range(0.04..0.16) * EM;
             let mut band = frame.blank();
-            self.glyphs.iter().chain(&neighbours).for_each(|glyph| frame.draw(&mut band, &glyph.outline, Some(width)));
+            self.glyphs
+                .iter()
+                .chain(&neighbours)
+                .for_each(|glyph| frame.draw(&mut band, &glyph.outline, Some(width)));
             Plane::from_bytes(size, band.data())
         });
         Layout { ink: Plane::from_bytes(size, ink.data()), outline, aspect: self.view.aspect(), text, owners }
@@ -138,11 +141,12 @@ struct Style<'a> {
 
 impl<'a> Style<'a> {
     fn new(font: &'a Font, look: Look, dice: &mut Dice) -> Self {
-        let tracking = EM * match look {
-            Look::Print => dice.sometimes(0.3, 0.015),
-            _ if dice.chance(0.15) => dice.range(0.05..0.4),
-            _ => dice.bell(0.028),
-        };
+        let tracking = EM
+            * match look {
+                Look::Print => dice.sometimes(0.3, 0.015),
+                _ if dice.chance(0.15) => dice.range(0.05..0.4),
+                _ => dice.bell(0.028),
+            };
         let initial = if look != Look::Print && dice.chance(0.05) { dice.range(1.1..1.45) } else { 1.0 };
         // A typewriter's space is as wide as its letters, and its i as wide as its space.
         let narrowest = font.glyph('i').map_or(0.0, |glyph| glyph.advance).max(0.26 * EM);
@@ -168,8 +172,9 @@ impl<'a> Style<'a> {
                 continue;
             };
             let scale = if placed.is_empty() { self.initial } else { 1.0 };
-            let outline = glyph.outline.clone().transform(Transform::from_row(scale, 0.0, 0.0, scale, pen, 0.0));
-            placed.extend(outline.map(|outline| Placed { character, outline }));
+            let outline =
+                glyph.outline.clone().transform(Transform::from_row(scale, 0.0, 0.0, scale, pen, 0.0));
+            placed.extend(outline.map(|outline| Placed { character: scripts::label(character), outline }));
             // The jitter stands in for kerning.
             pen += scale * glyph.advance + self.tracking + dice.bell(0.01 * EM);
         }

@@ -6,9 +6,9 @@ use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 use rayon::prelude::*;
 
-use super::Dice;
 use super::fonts::{self, Font};
 use super::plane::Plane;
+use super::{Dice, scripts};
 use crate::error::{Error, Result, in_file};
 use crate::geometry::Size;
 use crate::picture;
@@ -29,6 +29,8 @@ const SMALL_COLLECTION: usize = 100;
 pub struct Materials {
     fonts: Vec<Font>,
     font_weights: WeightedIndex<f32>,
+    /// The letters of each unknown script, and the fonts that have them.
+    scripts: Vec<(Vec<char>, Vec<usize>)>,
     /// Each list gets an equal share of the draws, so a short list of common words makes them common.
     pub(super) word_lists: Vec<Vec<String>>,
     /// The lists' words that have accents, which are drawn apart.
@@ -50,7 +52,9 @@ impl Materials {
         fonts.retain(|font| (holds_out && font.is_held_out()) == (choice == Fonts::HeldOut));
         let font_weights = in_file(&font_folder, || {
             WeightedIndex::new(fonts::weights(&fonts)).map_err(|_| {
-                Error::Input("too few fonts with Latin letters are here; `bcednet synth fetch` gets some".into())
+                Error::Input(
+                    "too few fonts with Latin letters are here; `bcednet synth fetch` gets some".into(),
+                )
             })
         })?;
         let mut word_lists = load_all(
@@ -63,13 +67,20 @@ impl Materials {
                 Ok(Some(words.filter(usable).map(String::from).collect::<Vec<_>>()))
             },
         )?;
-        let accented = word_lists.iter_mut().flat_map(|list| list.extract_if(.., |word| !word.is_ascii())).collect();
+        let accented =
+            word_lists.iter_mut().flat_map(|list| list.extract_if(.., |word| !word.is_ascii())).collect();
         word_lists.retain(|list| !list.is_empty());
         let photos = load_all(&folder.join("photos"), picture::has_picture_extension, |path| {
             let photo = picture::read(std::fs::File::open(path)?)?;
             Ok(Some(Plane::from_grey(&picture::resize(&photo, Self::PHOTO))))
         })?;
-        Ok(Self { fonts, font_weights, word_lists, accented, photos })
+        let with_fonts = |letters: Vec<char>| {
+            let draws = |at: &usize| letters[..16].iter().all(|&letter| fonts[*at].glyph(letter).is_some());
+            let able: Vec<_> = (0..fonts.len()).filter(draws).collect();
+            (!able.is_empty()).then_some((letters, able))
+        };
+        let scripts = scripts::all().filter_map(with_fonts).collect();
+        Ok(Self { fonts, font_weights, scripts, word_lists, accented, photos })
     }
 
     /// The words without accents, list by list.
@@ -81,6 +92,12 @@ impl Materials {
     pub fn is_font(path: &Path) -> bool {
         let extension = path.extension().unwrap_or_default();
         ["ttf", "otf", "ttc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    }
+
+    /// The letters of a script that a reader does not know, and a font for them, if there is one.
+    pub(super) fn script(&self, dice: &mut Dice) -> Option<(&[char], &Font)> {
+        let (letters, fonts) = (!self.scripts.is_empty()).then(|| dice.pick(&self.scripts))?;
+        Some((letters, &self.fonts[*dice.pick(fonts)]))
     }
 
     pub(super) fn font(&self, dice: &mut Dice) -> &Font {

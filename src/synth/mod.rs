@@ -9,6 +9,7 @@ mod layout;
 mod materials;
 mod paint;
 mod plane;
+mod scripts;
 mod words;
 
 use image::GrayImage;
@@ -70,7 +71,8 @@ pub fn render_line(materials: &Materials, size: Size, seed: u64, index: u64) -> 
         roll if roll < if wanted > 6.0 { 88 } else { 66 } => Look::Sign,
         _ => Look::Street,
     };
-    let font = materials.font(dice);
+    let script = dice.chance(0.02).then(|| materials.script(dice)).flatten();
+    let font = script.map_or_else(|| materials.font(dice), |(_, font)| font);
     if dice.chance(0.015) {
         return finish(Setting::new("", font, Look::Street, dice), Look::Street, size, materials, dice);
     }
@@ -84,7 +86,13 @@ pub fn render_line(materials: &Materials, size: Size, seed: u64, index: u64) -> 
     let mut length = 1.7 * wanted * stretch;
     let mut tries = 0..4;
     loop {
-        let text = words::line(length.clamp(1.0, most).round() as usize, materials, dice);
+        let count = length.clamp(1.0, most).round() as usize;
+        let text = match script {
+            Some((letters, _)) => {
+                (0..count.max(2)).map(|_| if dice.chance(0.08) { ' ' } else { *dice.pick(letters) }).collect()
+            }
+            None => words::line(count, materials, dice),
+        };
         let setting = Setting::new(&text, font, look, dice);
         let misfit = wanted * stretch / setting.view.aspect();
         if (0.8..1.25).contains(&misfit) || tries.next().is_none() {
@@ -98,7 +106,8 @@ pub fn render_line(materials: &Materials, size: Size, seed: u64, index: u64) -> 
 pub fn render_printed(materials: &Materials, seed: u64, index: u64) -> Sample {
     let dice = &mut Dice::new(seed, index);
     let candidates = [(); 4].map(|()| materials.font(dice));
-    let plainest = candidates.into_iter().max_by(|a, b| a.likeness.total_cmp(&b.likeness)).expect("four fonts");
+    let plainest =
+        candidates.into_iter().max_by(|a, b| a.likeness.total_cmp(&b.likeness)).expect("four fonts");
     let text = words::line(20 + dice.below(50), materials, dice);
     let setting = Setting::new(&text, plainest, Look::Print, dice);
     let height = 24 + dice.below(25);

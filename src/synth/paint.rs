@@ -84,7 +84,8 @@ fn edge(size: Size, dice: &mut Dice) -> Plane {
     let (reach, slope) = (dice.range(0.0..0.12), dice.sometimes(0.5, 0.12));
     let thickness = if dice.chance(0.5) { dice.range(0.02..0.1) } else { 1.0 };
     Plane::from_fn(size, |x, y| {
-        let (inward, along) = [(y, x), (y, x), (1.0 - y, x), (1.0 - y, x), (4.0 * x, y), (4.0 - 4.0 * x, y)][side];
+        let (inward, along) =
+            [(y, x), (y, x), (1.0 - y, x), (1.0 - y, x), (4.0 * x, y), (4.0 - 4.0 * x, y)][side];
         let depth = reach + slope * (along - 0.5) - inward;
         (0.5 + depth.min(thickness - depth) * size.height as f32).clamp(0.0, 1.0)
     })

@@ -10,9 +10,36 @@ const LITTLE_WORDS: &str = "the the the of of and and to to a a in in is for on 
                             with that this from are was not all our your no up";
 /// `9` is a digit, `A` a capital, `w` a short word and `$` a currency sign.
 const PATTERNS: [&str; 30] = [
-    "9", "99", "99", "999", "999", "9999", "9999", "99999", "$9.99", "$99", "$999,99", "9.99", "99%", "9,999",
-    "99:99", "99/99/9999", "9999-99-99", "(999)", "999-9999", "+99", "#999", "99°A", "A9", "AA99", "9A", "A-999",
-    "w@w.com", "www.w.org/w", "w_w", "w=9",
+    "9",
+    "99",
+    "99",
+    "999",
+    "999",
+    "9999",
+    "9999",
+    "99999",
+    "$9.99",
+    "$99",
+    "$999,99",
+    "9.99",
+    "99%",
+    "9,999",
+    "99:99",
+    "99/99/9999",
+    "9999-99-99",
+    "(999)",
+    "999-9999",
+    "+99",
+    "#999",
+    "99°A",
+    "A9",
+    "AA99",
+    "9A",
+    "A-999",
+    "w@w.com",
+    "www.w.org/w",
+    "w_w",
+    "w=9",
 ];
 
 #[derive(Clone, Copy)]
@@ -103,7 +130,9 @@ fn punctuated(mut word: String, dice: &mut Dice) -> String {
     match dice.below(100) {
         0..60 => word + &from(".....,,,,,::;!!?)-*", 1, dice),
         60..68 => word + "'s",
-        68..88 => dice.pick(&["(_)", "(_)", "(_", "\"_\"", "\"_", "'_'", "[_]", "{_}", "<_>", "«_»", "¿_?", "¡_!"]).replace('_', &word),
+        68..88 => dice
+            .pick(&["(_)", "(_)", "(_", "\"_\"", "\"_", "'_'", "[_]", "{_}", "<_>", "«_»", "¿_?", "¡_!"])
+            .replace('_', &word),
         _ => {
             let at = word.char_indices().nth(1 + dice.below(4)).map_or(word.len(), |(at, _)| at);
             word.insert_str(at, &from("''---./&", 1, dice));

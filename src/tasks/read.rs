@@ -116,15 +116,20 @@ impl Reader {
     /// a line that is over 1,000 times as long as it is high.
     pub fn prepare(&self, crop: &impl AsGrey) -> Result<Line> {
         let (grey, height) = (crop.as_grey(), self.network.model().graph().input().height);
-        let Some(inked) = picture::trim(&grey) else { return Ok(Line { size: grey.size(), views: Vec::new() }) };
+        let Some(inked) = picture::trim(&grey) else {
+            return Ok(Line { size: grey.size(), views: Vec::new() });
+        };
         let aspect = inked.size.width as f32 / inked.size.height as f32;
         if aspect > MAX_ASPECT {
             return Err(Error::Input(format!("the line is over {MAX_ASPECT} times as long as it is high")));
         }
-        let view = |level: &image::GrayImage, quarters| {
-            View { pixels: picture::standardise(level), width: level.width() as usize, quad: Quad::from(inked).turned(quarters) }
+        let view = |level: &image::GrayImage, quarters| View {
+            pixels: picture::standardise(level),
+            width: level.width() as usize,
+            quad: Quad::from(inked).turned(quarters),
         };
-        let level = picture::resize_part(&grey, inked, Size { height, width: picture::line_width(aspect, height) });
+        let level =
+            picture::resize_part(&grey, inked, Size { height, width: picture::line_width(aspect, height) });
         let mut views = vec![view(&level, 0)];
         if (TALL..MAX_ASPECT).contains(&aspect.recip()) {
             let size = Size { height: picture::line_width(aspect.recip(), height), width: height };
@@ -140,9 +145,13 @@ impl Reader {
         let mut views: Vec<_> = lines.iter().flat_map(|line| &line.views).enumerate().collect();
         views.sort_by_key(|(_, view)| view.width);
         let batches = views.chunk_by(|a, b| a.1.width == b.1.width);
-        let batches: Vec<_> = batches.flat_map(|same| same.chunks((RUN_COLUMNS / same[0].1.width).max(1))).collect();
-        let read = || batches.par_iter().with_max_len(1).map(|batch| self.read_batch(batch)).collect::<Result<Vec<_>>>();
-        let mut found: Vec<_> = self.network.engine().threads().install(read)?.into_iter().flatten().collect();
+        let batches: Vec<_> =
+            batches.flat_map(|same| same.chunks((RUN_COLUMNS / same[0].1.width).max(1))).collect();
+        let read = || {
+            batches.par_iter().with_max_len(1).map(|batch| self.read_batch(batch)).collect::<Result<Vec<_>>>()
+        };
+        let mut found: Vec<_> =
+            self.network.engine().threads().install(read)?.into_iter().flatten().collect();
         found.sort_by_key(|(at, _)| *at);
         let mut found = found.into_iter().map(|(_, words)| words);
         Ok(lines.iter().map(|line| choose(line.size, found.by_ref().take(line.views.len()))).collect())
@@ -156,9 +165,16 @@ impl Reader {
         let pictures = views.iter().map(|(_, view)| &view.pixels[..]).collect::<Vec<_>>().concat();
         let logits = self.network.run(&pictures, width, Extras::default())?.logits;
         let decode = |(&(at, view), logits): (&(usize, &View), &[f32])| {
-            let phrases = decode::words(Columns::from_logits(logits.to_vec(), model.alphabet().classes()), model, &self.rules);
-            let word = |decode::Phrase { text, confidence, extent }| {
-                Word { text, confidence, quad: view.quad.part(extent.start, extent.end), line: 0 }
+            let phrases = decode::words(
+                Columns::from_logits(logits.to_vec(), model.alphabet().classes()),
+                model,
+                &self.rules,
+            );
+            let word = |decode::Phrase { text, confidence, extent }| Word {
+                text,
+                confidence,
+                quad: view.quad.part(extent.start, extent.end),
+                line: 0,
             };
             (at, phrases.into_iter().map(word).collect())
         };
@@ -171,7 +187,11 @@ fn choose(size: Size, views: impl Iterator<Item = Vec<Word>>) -> Reading {
     let length = |word: &Word| word.text.chars().filter(|character| character.is_alphanumeric()).count();
     let merit = |words: &[Word]| words.iter().map(|word| word.confidence * length(word) as f32).sum::<f32>();
     let better = |best: Vec<Word>, turned: Vec<Word>| {
-        if turned.iter().map(length).sum::<usize>() >= LEAST_TURNED && merit(&turned) > merit(&best) { turned } else { best }
+        if turned.iter().map(length).sum::<usize>() >= LEAST_TURNED && merit(&turned) > merit(&best) {
+            turned
+        } else {
+            best
+        }
     };
     let words = views.reduce(better).unwrap_or_default();
     let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");

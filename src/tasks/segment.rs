@@ -79,7 +79,8 @@ impl Segmenter {
         let finish = |(at, pixels): (usize, &[_])| {
             let map = ClassMap { size: shape.size, pixels: pixels.to_vec() };
             let Spelling { text, confidence } = spell(&map, model.alphabet());
-            let probabilities = output.probabilities.chunks(shape.elements()).nth(at).unwrap_or_default().to_vec();
+            let probabilities =
+                output.probabilities.chunks(shape.elements()).nth(at).unwrap_or_default().to_vec();
             Segmentation { text, confidence, map, probabilities }
         };
         let maps = output.verdicts.par_chunks(shape.size.area());

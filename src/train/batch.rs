@@ -25,9 +25,14 @@ pub struct Batch {
 
 impl Batch {
     pub fn split(self, parts: usize, device: Device) -> impl Iterator<Item = Self> {
-        let [pictures, labels] = [self.pictures, self.labels].map(|all| all.to_device(device).chunk(parts as i64, 0));
+        let [pictures, labels] =
+            [self.pictures, self.labels].map(|all| all.to_device(device).chunk(parts as i64, 0));
         let texts: Vec<_> = self.texts.chunks(self.texts.len() / parts).map(<[_]>::to_vec).collect();
-        pictures.into_iter().zip(labels).zip(texts).map(|((pictures, labels), texts)| Self { pictures, labels, texts })
+        pictures.into_iter().zip(labels).zip(texts).map(|((pictures, labels), texts)| Self {
+            pictures,
+            labels,
+            texts,
+        })
     }
 }
 
@@ -45,7 +50,8 @@ impl Feed {
     pub fn new(recipe: &Recipe, materials: &Path, data: &Path) -> Result<Self> {
         let renders = recipe.data.crop_share < 1.0;
         let materials = renders.then(|| Materials::open(materials, Fonts::Training)).transpose()?;
-        let mut sources: Vec<_> = materials.iter().map(|materials| format!("rendered from {materials}")).collect();
+        let mut sources: Vec<_> =
+            materials.iter().map(|materials| format!("rendered from {materials}")).collect();
         let mut crops = RealCrops::new(recipe.graph.lstm().is_none());
         for folder in &recipe.data.crops {
             let count = crops.add(&data.join(folder)).context("the recipe's data.crops, under --data")?;
@@ -85,17 +91,25 @@ impl Feed {
     /// The batch that starts with sample number `first`.
     pub fn batch(&self, first: u64) -> Batch {
         let (size, alphabet) = (self.size(first), &self.recipe.alphabet);
-        let class = |character: char| if character == '\0' { 0 } else { i64::from(alphabet.class(character)) };
+        let class =
+            |character: char| if character == '\0' { 0 } else { i64::from(alphabet.class(character)) };
         let prepare = |offset: usize| {
             let Sample { crop, labels, text } = self.sample(size, first + offset as u64);
             let mut labels: Vec<_> = labels.into_iter().map(class).collect();
             labels.resize(size.area(), -1);
-            (picture::standardise(&crop), (labels, text.chars().map(class).filter(|&class| class > 0).collect()))
+            (
+                picture::standardise(&crop),
+                (labels, text.chars().map(class).filter(|&class| class > 0).collect()),
+            )
         };
         let (inputs, (labels, texts)): (Vec<_>, (Vec<_>, Vec<_>)) =
             (0..self.recipe.schedule.batch).into_par_iter().map(prepare).unzip();
         let pictures = stack(&inputs.concat(), size);
-        Batch { labels: Tensor::from_slice(&labels.concat()).view_as(&pictures).squeeze_dim(3), pictures, texts }
+        Batch {
+            labels: Tensor::from_slice(&labels.concat()).view_as(&pictures).squeeze_dim(3),
+            pictures,
+            texts,
+        }
     }
 }
 

@@ -47,7 +47,8 @@ pub fn save<'a>(
         (name, tensor.size().iter().map(|&side| side as usize).collect::<Vec<_>>(), bytes)
     };
     let copies: Vec<_> = tensors.map(copy).collect();
-    let views = copies.iter().map(|(name, shape, bytes)| Ok((name, TensorView::new(dtype, shape.clone(), bytes)?)));
+    let views =
+        copies.iter().map(|(name, shape, bytes)| Ok((name, TensorView::new(dtype, shape.clone(), bytes)?)));
     let header = serde_json::to_string(&Header { format: FORMAT, recipe: recipe.clone(), progress })?;
     let metadata = HashMap::from([(KEY.to_owned(), header)]);
     replace(path, &safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(metadata))?)
@@ -74,11 +75,17 @@ pub struct Checkpoint {
 impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path)?;
-        let (_, metadata) = SafeTensors::read_metadata(&bytes).context("truncated, or not a safetensors file")?;
+        let (_, metadata) =
+            SafeTensors::read_metadata(&bytes).context("truncated, or not a safetensors file")?;
         let header = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY));
-        let header = header.context("not a bcednet checkpoint (an exported model cannot be trained further)")?;
+        let header =
+            header.context("not a bcednet checkpoint (an exported model cannot be trained further)")?;
         let header: serde_json::Value = serde_json::from_str(header)?;
-        ensure!(header["format"] == FORMAT, "it has format {}, and this release reads {FORMAT}", header["format"]);
+        ensure!(
+            header["format"] == FORMAT,
+            "it has format {}, and this release reads {FORMAT}",
+            header["format"]
+        );
         Ok(Self { header: serde_json::from_value(header)?, bytes })
     }
 

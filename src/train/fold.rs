@@ -64,7 +64,10 @@ pub struct Rounded<'a> {
 impl<'a> Rounded<'a> {
     pub fn new(network: &'a Network) -> Result<Self> {
         let mut tensors = network.parameters.values().chain(network.statistics.values());
-        ensure!(tensors.all(|t| t.isfinite().all().int64_value(&[]) == 1), "training diverged: a weight is not finite");
+        ensure!(
+            tensors.all(|t| t.isfinite().all().int64_value(&[]) == 1),
+            "training diverged: a weight is not finite"
+        );
         let blocks = network.graph.nodes().iter().map(|node| (node.block.name.clone(), round(network, node)));
         Ok(Self { network, blocks: blocks.collect() })
     }
@@ -81,7 +84,8 @@ impl<'a> Rounded<'a> {
 }
 
 fn round(network: &Network, node: &Node) -> RoundedBlock {
-    let trained = network.parameters[&key(node, "weights")].detach().to_device(Device::Cpu).to_kind(Kind::Double);
+    let trained =
+        network.parameters[&key(node, "weights")].detach().to_device(Device::Cpu).to_kind(Kind::Double);
     let mass = |weights: &Tensor| weights.abs().flatten(1, 3).sum_dim_intlist(1, false, None);
     let value_unit = f64::from(1 << VALUE_BITS);
     // `unit` is what one step of the integer sum is worth in the float network's sum.

@@ -60,7 +60,8 @@ pub fn forward(graph: &Graph, arithmetic: &impl Arithmetic, pictures: &Tensor) -
         }
         x = arithmetic.normalise(node, Part::Norm, arithmetic.sums(node, &x));
         indices.push(node.block.pool.map(|pool| {
-            let (pooled, winners) = planar(&x).max_pool2d_with_indices(cell(pool), cell(pool), [0, 0], [1, 1], false);
+            let (pooled, winners) =
+                planar(&x).max_pool2d_with_indices(cell(pool), cell(pool), [0, 0], [1, 1], false);
             x = interleaved(&pooled);
             interleaved(&winners)
         }));
@@ -110,7 +111,14 @@ fn shortcut(arithmetic: &impl Arithmetic, source: &Tensor, link: &Link, node: &N
     let (have, want) = (source.size()[3], node.output.channels as i64);
     let mut x = source.shallow_clone();
     if let Resample::Down(pool) = link.resample {
-        x = arithmetic.round(interleaved(&planar(&x).avg_pool2d(cell(pool), cell(pool), [0, 0], false, true, None)));
+        x = arithmetic.round(interleaved(&planar(&x).avg_pool2d(
+            cell(pool),
+            cell(pool),
+            [0, 0],
+            false,
+            true,
+            None,
+        )));
     }
     if have < want {
         x = Tensor::cat(&vec![&x; (want as usize).div_ceil(have as usize)], 3);

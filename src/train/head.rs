@@ -16,7 +16,9 @@ pub fn key(layer: &str, tensor: &str) -> String {
 /// Untrained parameters, if the graph has an LSTM. Weights are outputs × inputs.
 pub fn initial(architecture: &Architecture) -> Tensors {
     let mut tensors = Tensors::new();
-    for (layer, [inputs, outputs]) in Head::NAMES.into_iter().zip(Head::shapes(architecture).into_iter().flatten()) {
+    for (layer, [inputs, outputs]) in
+        Head::NAMES.into_iter().zip(Head::shapes(architecture).into_iter().flatten())
+    {
         let spread = (inputs as f64).powf(-0.5);
         let (inputs, outputs, options) = (inputs as i64, outputs as i64, (Kind::Float, Device::Cpu));
         let offset = Tensor::zeros([outputs], options);
@@ -26,7 +28,10 @@ pub fn initial(architecture: &Architecture) -> Tensors {
             "rightward" | "leftward" => offset.view([4, -1]).get(1).fill_(1.0),
             _ => offset.shallow_clone(),
         };
-        tensors.insert(key(layer, "weights"), Tensor::empty([outputs, inputs], options).uniform_(-spread, spread));
+        tensors.insert(
+            key(layer, "weights"),
+            Tensor::empty([outputs, inputs], options).uniform_(-spread, spread),
+        );
         tensors.insert(key(layer, "offset"), offset);
     }
     tensors
@@ -53,7 +58,8 @@ pub fn logits(parameters: &Tensors, values: &Tensor) -> Tensor {
 /// The parameters in f16, if there are any.
 pub fn export(parameters: &Tensors) -> Option<Head> {
     let halves = |tensor: &Tensor| -> Vec<f16> {
-        Vec::try_from(tensor.detach().to_device(Device::Cpu).to_kind(Kind::Half).reshape(-1)).expect("a vector")
+        Vec::try_from(tensor.detach().to_device(Device::Cpu).to_kind(Kind::Half).reshape(-1))
+            .expect("a vector")
     };
     let [project, rightward, leftward, classify] = Head::NAMES.map(|name| {
         let weights = halves(&parameters.get(&key(name, "weights"))?.tr());

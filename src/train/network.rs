@@ -39,7 +39,8 @@ impl Network {
         let uniform = |shape: &[i64], spread: f64| Tensor::empty(shape, options).uniform_(-spread, spread);
         let (graph, classes) = (&architecture.graph, architecture.alphabet.classes() as i64);
         for node in graph.nodes() {
-            let [filters, side, inputs] = [node.block.channels, node.block.kernel, node.input.channels].map(|n| n as i64);
+            let [filters, side, inputs] =
+                [node.block.channels, node.block.kernel, node.input.channels].map(|n| n as i64);
             let spread = match node.block.conv {
                 Conv::Binary => LATENT_SPREAD,
                 Conv::Adapter | Conv::Linear => (node.fan_in() as f64).powf(-0.5),
@@ -67,8 +68,13 @@ impl Network {
 
     /// Another handle on the same tensors, for another thread.
     pub fn share(&self) -> Self {
-        let share = |tensors: &Tensors| tensors.iter().map(|(name, t)| (name.clone(), t.shallow_clone())).collect();
-        Self { graph: self.graph.clone(), parameters: share(&self.parameters), statistics: share(&self.statistics) }
+        let share =
+            |tensors: &Tensors| tensors.iter().map(|(name, t)| (name.clone(), t.shallow_clone())).collect();
+        Self {
+            graph: self.graph.clone(),
+            parameters: share(&self.parameters),
+            statistics: share(&self.statistics),
+        }
     }
 
     pub fn device(&self) -> Device {
@@ -78,10 +84,16 @@ impl Network {
     /// A batch norm as `slope·x + intercept` for each channel, in f64 on the CPU.
     pub fn line(&self, node: &Node, part: Part) -> (Tensor, Tensor) {
         let get = |tensors: &Tensors, name| {
-            tensors.get(&part.key(node, name)).map(|t| t.detach().to_device(Device::Cpu).to_kind(Kind::Double))
+            tensors
+                .get(&part.key(node, name))
+                .map(|t| t.detach().to_device(Device::Cpu).to_kind(Kind::Double))
         };
         let offset = get(&self.parameters, "offset").expect("every norm has an offset");
-        match (get(&self.parameters, "scale"), get(&self.statistics, "mean"), get(&self.statistics, "variance")) {
+        match (
+            get(&self.parameters, "scale"),
+            get(&self.statistics, "mean"),
+            get(&self.statistics, "variance"),
+        ) {
             (Some(scale), Some(mean), Some(variance)) => {
                 let slope = scale / (variance + EPSILON).sqrt();
                 let intercept = offset - &slope * mean;
@@ -160,6 +172,7 @@ impl Arithmetic for Float<'_> {
             Statistics::Running => (running, false, 0.0),
         };
         let rows = x.flatten(0, 2);
-        rows.batch_norm(Some(scale), Some(offset), mean, variance, from_batch, momentum, EPSILON, false).view_as(&x)
+        rows.batch_norm(Some(scale), Some(offset), mean, variance, from_batch, momentum, EPSILON, false)
+            .view_as(&x)
     }
 }

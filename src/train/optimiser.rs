@@ -31,7 +31,14 @@ impl Optimiser {
     }
 
     /// Takes step number `step`, from 1. `gradients` are in the order of the parameters.
-    pub fn step(&mut self, network: &Network, gradients: &[Tensor], schedule: &Schedule, rate: f64, step: u64) {
+    pub fn step(
+        &mut self,
+        network: &Network,
+        gradients: &[Tensor],
+        schedule: &Schedule,
+        rate: f64,
+        step: u64,
+    ) {
         let binary = network.graph.nodes().iter().filter(|node| node.block.conv == Conv::Binary);
         let latent: Vec<_> = binary.map(|node| key(node, "weights")).collect();
         let recurrent = ["project", "rightward", "leftward"].map(|layer| head::key(layer, "weights"));

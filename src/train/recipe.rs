@@ -97,7 +97,9 @@ impl Schedule {
         self.learning_rate
             * match self.decay {
                 Decay::Linear => (0.05 + progress / 0.02).min(1.0 - progress),
-                Decay::Steps { factor, every } => factor.powf((progress * self.images as f64 / every as f64).floor()),
+                Decay::Steps { factor, every } => {
+                    factor.powf((progress * self.images as f64 / every as f64).floor())
+                }
             }
     }
 }
@@ -121,16 +123,28 @@ impl Recipe {
         }
         ensure!(loss.sides.is_empty() || loss.side_weight > 0.0, "loss.sides needs a loss.side_weight");
         ensure!((0.0..=1.0).contains(&data.crop_share), "data.crop_share must be 0 to 1");
-        ensure!(data.crops.is_empty() == (data.crop_share == 0.0), "data.crops and data.crop_share go together");
+        ensure!(
+            data.crops.is_empty() == (data.crop_share == 0.0),
+            "data.crops and data.crop_share go together"
+        );
         ensure!(data.distinct != Some(0), "data.distinct must be above 0");
-        ensure!(schedule.images > 0 && schedule.learning_rate > 0.0, "images and learning_rate must be above 0");
+        ensure!(
+            schedule.images > 0 && schedule.learning_rate > 0.0,
+            "images and learning_rate must be above 0"
+        );
         ensure!(
             schedule.batch > 0 && schedule.batch.is_multiple_of(schedule.shards),
             "schedule.batch must be a positive multiple of schedule.shards"
         );
-        ensure!((0.0..1.0).contains(&schedule.hardening), "schedule.hardening must be 0 or more, and under 1");
+        ensure!(
+            (0.0..1.0).contains(&schedule.hardening),
+            "schedule.hardening must be 0 or more, and under 1"
+        );
         if let Decay::Steps { factor, every } = schedule.decay {
-            ensure!(factor > 0.0 && factor <= 1.0 && every > 0, "the decay needs 0 < factor ≤ 1 and every > 0");
+            ensure!(
+                factor > 0.0 && factor <= 1.0 && every > 0,
+                "the decay needs 0 < factor ≤ 1 and every > 0"
+            );
         }
         Ok(recipe)
     }

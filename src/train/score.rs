@@ -43,19 +43,26 @@ impl DevSet {
         if network.graph.lstm().is_some() {
             let mut score = ReadScore::default();
             for truth in &self.truths {
-                let width = picture::line_width(truth.crop.width() as f32 / truth.crop.height() as f32, input.height);
+                let width =
+                    picture::line_width(truth.crop.width() as f32 / truth.crop.height() as f32, input.height);
                 let logits = head::logits(&network.parameters, &last(truth, Size { width, ..input }));
-                let columns = Columns::from_logits(logits.to_device(Device::Cpu).reshape(-1).try_into()?, alphabet.classes());
-                let text: String = columns.best_path().iter().filter_map(|e| alphabet.character(e.class)).collect();
+                let columns = Columns::from_logits(
+                    logits.to_device(Device::Cpu).reshape(-1).try_into()?,
+                    alphabet.classes(),
+                );
+                let text: String =
+                    columns.best_path().iter().filter_map(|e| alphabet.character(e.class)).collect();
                 score.add(&truth.text, text.trim());
             }
             return Ok(score.to_string());
         }
         let mut score = SegmentScore::default();
         for truth in &self.truths {
-            let scores = (last(truth, input).to_device(Device::Cpu) * f64::from(1 << LOGIT_BITS)).to_kind(Kind::Int);
+            let scores =
+                (last(truth, input).to_device(Device::Cpu) * f64::from(1 << LOGIT_BITS)).to_kind(Kind::Int);
             let scores = Vec::<i32>::try_from(scores.reshape(-1))?;
-            let pixels = scores.chunks(output.channels).map(|scores| Verdict::from_scores(scores, LOGIT_BITS));
+            let pixels =
+                scores.chunks(output.channels).map(|scores| Verdict::from_scores(scores, LOGIT_BITS));
             let map = ClassMap { size: output.size, pixels: pixels.collect() };
             score.add(truth, &map, &spell(&map, alphabet).text, alphabet);
         }

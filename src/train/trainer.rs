@@ -15,10 +15,10 @@ use super::batch::{Batch, Feed};
 use super::checkpoint::{self, Checkpoint, Progress};
 use super::fold::Rounded;
 use super::forward::forward;
-use super::{head, loss};
 use super::network::{Float, Network, Statistics};
 use super::optimiser::Optimiser;
 use super::score::DevSet;
+use super::{head, loss};
 
 const STATISTICS_MOMENTUM: f64 = 0.05;
 /// Batch norm is estimated anew, in f32, on this many batches before the export.
@@ -54,10 +54,20 @@ pub fn train(recipe: &Recipe, settings: &Settings) -> Result<()> {
     lock.try_lock().with_context(|| format!("{}: another run is using it", settings.out.display()))?;
     let mut trainer = Trainer::start(recipe, settings)?;
     let feed = Feed::new(recipe, &settings.materials, &settings.data)?;
-    let dev = recipe.data.dev.iter().map(|folder| DevSet::open(&settings.data.join(folder), recipe.graph.output().size));
+    let dev = recipe
+        .data
+        .dev
+        .iter()
+        .map(|folder| DevSet::open(&settings.data.join(folder), recipe.graph.output().size));
     let dev = dev.collect::<Result<Vec<_>>>()?;
     let macs: u64 = recipe.graph.nodes().iter().map(|node| node.macs()).sum();
-    eprintln!("training {} ({:.3} GMAC) on {:?} in {:?}", recipe.name, macs as f64 / 1e9, settings.device, settings.kind);
+    eprintln!(
+        "training {} ({:.3} GMAC) on {:?} in {:?}",
+        recipe.name,
+        macs as f64 / 1e9,
+        settings.device,
+        settings.kind
+    );
     eprintln!("data: {}", feed.description);
     trainer.run(&feed, &dev)?;
     trainer.export(&feed, &dev)
@@ -65,7 +75,8 @@ pub fn train(recipe: &Recipe, settings: &Settings) -> Result<()> {
 
 impl<'a> Trainer<'a> {
     fn start(recipe: &'a Recipe, settings: &'a Settings) -> Result<Self> {
-        let network = Network::new(&recipe.architecture(), &recipe.loss.sides, recipe.data.seed, settings.device);
+        let network =
+            Network::new(&recipe.architecture(), &recipe.loss.sides, recipe.data.seed, settings.device);
         let optimiser = Optimiser::new(&network, settings.kind);
         let mut trainer = Self { recipe, settings, network, optimiser, progress: Progress::default() };
         let state = trainer.state_path();
@@ -75,7 +86,10 @@ impl<'a> Trainer<'a> {
         } else if let Some(from) = &settings.from {
             let load = || {
                 let checkpoint = Checkpoint::open(from)?;
-                ensure!(checkpoint.header.recipe.alphabet == recipe.alphabet, "its alphabet is not the recipe's");
+                ensure!(
+                    checkpoint.header.recipe.alphabet == recipe.alphabet,
+                    "its alphabet is not the recipe's"
+                );
                 checkpoint.restore(trainer.weights())?;
                 Ok(checkpoint.header.progress.images)
             };
@@ -130,7 +144,11 @@ impl<'a> Trainer<'a> {
                     let Progress { share, images, .. } = self.progress;
                     eprintln!("{:5.1}%  {images} images, {rate:.0} a second, loss {loss:.4}", 100.0 * share);
                     for set in dev {
-                        eprintln!("        {}: {}", set.name, set.float_score(&self.network, &self.recipe.alphabet, schedule.hardness(share))?);
+                        eprintln!(
+                            "        {}: {}",
+                            set.name,
+                            set.float_score(&self.network, &self.recipe.alphabet, schedule.hardness(share))?
+                        );
                     }
                     (reported, recent) = (Instant::now(), Vec::new());
                 }
@@ -144,10 +162,16 @@ impl<'a> Trainer<'a> {
         let (schedule, side_weight) = (&self.recipe.schedule, self.recipe.loss.side_weight);
         let Settings { device, kind, .. } = *self.settings;
         let hardness = schedule.hardness(self.progress.share);
-        let shards: Vec<_> = batch.split(schedule.shards, device).map(|shard| (self.network.share(), shard)).collect();
+        let shards: Vec<_> =
+            batch.split(schedule.shards, device).map(|shard| (self.network.share(), shard)).collect();
         let learn = |(index, (network, batch)): (usize, (Network, Batch))| {
-            let statistics = if index == 0 { Statistics::Tracked(STATISTICS_MOMENTUM) } else { Statistics::Batch };
-            let outputs = forward(&network.graph, &Float { network: &network, statistics, kind, hardness }, &batch.pictures);
+            let statistics =
+                if index == 0 { Statistics::Tracked(STATISTICS_MOMENTUM) } else { Statistics::Batch };
+            let outputs = forward(
+                &network.graph,
+                &Float { network: &network, statistics, kind, hardness },
+                &batch.pictures,
+            );
             let main = loss::main(&network, &outputs[outputs.len() - 1], &batch);
             let sides = loss::sides(&network, &outputs, &batch);
             drop(outputs);
@@ -155,7 +179,8 @@ impl<'a> Trainer<'a> {
             let total = (&main + sides * side_weight) / schedule.shards as f64;
             (main.detach(), Tensor::run_backward(&[total], &parameters, false, false))
         };
-        let mut results: Vec<_> = shard_pool.install(|| shards.into_par_iter().enumerate().map(learn).collect());
+        let mut results: Vec<_> =
+            shard_pool.install(|| shards.into_par_iter().enumerate().map(learn).collect());
         let (loss, mut gradients) = results.swap_remove(0);
         for (_, others) in results {
             gradients.iter_mut().zip(others).for_each(|(total, other)| *total += other);
@@ -175,10 +200,18 @@ impl<'a> Trainer<'a> {
             let pictures = feed.batch(self.progress.images + index * batch as u64).pictures;
             tch::no_grad(|| forward(&recipe.graph, &float, &pictures));
         }
-        let mut model = Model::new(recipe.architecture(), Rounded::new(&self.network)?.layers(), head::export(&self.network.parameters))?;
+        let mut model = Model::new(
+            recipe.architecture(),
+            Rounded::new(&self.network)?.layers(),
+            head::export(&self.network.parameters),
+        )?;
         model.provenance = Provenance { images: self.progress.images, notes: BTreeMap::new() };
         for set in dev {
-            eprintln!("float network on {}: {}", set.name, set.float_score(&self.network, &recipe.alphabet, 1.0)?);
+            eprintln!(
+                "float network on {}: {}",
+                set.name,
+                set.float_score(&self.network, &recipe.alphabet, 1.0)?
+            );
         }
 
         let path = |kind: &str| self.settings.out.join(format!("{}{kind}.safetensors", recipe.name));

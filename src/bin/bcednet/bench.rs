@@ -92,7 +92,8 @@ fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
     let (stages, input) = (inspect::stages(&model), model.graph().input());
     let network = engine.load(model)?;
     let mut dice = Xoshiro256PlusPlus::seed_from_u64(0);
-    let pictures: Vec<i8> = (0..usize::from(args.batch) * input.area()).map(|_| dice.random_range(-55..=55)).collect();
+    let pictures: Vec<i8> =
+        (0..usize::from(args.batch) * input.area()).map(|_| dice.random_range(-55..=55)).collect();
     let per_image = |time: Duration| 1e3 * time.as_secs_f64() / f64::from(args.batch);
     let run = |profile| -> Result<_> {
         let start = Instant::now();
@@ -101,7 +102,10 @@ fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
     };
     run(false)?;
     let (mut times, start) = (Vec::new(), Instant::now());
-    while args.runs.map_or(times.is_empty() || start.elapsed().as_secs() < 2, |runs| times.len() < runs.into()) {
+    while args
+        .runs
+        .map_or(times.is_empty() || start.elapsed().as_secs() < 2, |runs| times.len() < runs.into())
+    {
         times.push(run(false)?.0);
     }
     let profiled = (0..times.len().div_ceil(3)).map(|_| {
@@ -109,7 +113,10 @@ fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
         Ok((time, profile.context("the back end gave no profile")?))
     });
     let profiled = profiled.collect::<Result<Vec<_>>>()?;
-    let timed = |(at, stage)| Timed { stage, ms: median(profiled.iter().map(|(_, own)| per_image(own.stages[at])).collect()) };
+    let timed = |(at, stage)| Timed {
+        stage,
+        ms: median(profiled.iter().map(|(_, own)| per_image(own.stages[at])).collect()),
+    };
     let outside = profiled.iter().map(|(time, own)| time - per_image(own.stages.iter().sum()));
     Ok(Measurement {
         version: env!("CARGO_PKG_VERSION"),
@@ -141,7 +148,9 @@ impl Measurement {
     fn summary(&self) -> String {
         let Self { ms_per_image: ms, fastest_ms, slowest_ms, runs, tile, .. } = self;
         let rate = self.total(|stage| stage.macs as f64) / ms / 1e6;
-        format!("{ms:.3} ms an image, {rate:.0} GMAC/s with {tile} (median of {runs} runs, {fastest_ms:.3} to {slowest_ms:.3})")
+        format!(
+            "{ms:.3} ms an image, {rate:.0} GMAC/s with {tile} (median of {runs} runs, {fastest_ms:.3} to {slowest_ms:.3})"
+        )
     }
 
     fn print(&self) -> Result<()> {
@@ -155,16 +164,26 @@ impl Measurement {
             |stage| stage.output_bytes as f64 / 1024.0,
         ];
         let row = |name: &str, ms: f64, [work, sizes @ ..]: [f64; 4]| {
-            let times = [name.into(), format!("{ms:.3}"), format!("{work:.3}"), format!("{:.0}", 1e3 * work / ms)];
+            let times =
+                [name.into(), format!("{ms:.3}"), format!("{work:.3}"), format!("{:.0}", 1e3 * work / ms)];
             times.into_iter().chain(sizes.map(|size| format!("{size:.1}"))).collect()
         };
         let header = ["block", "ms", "GMAC", "GMAC/s", "weights KiB", "as f32 KiB", "output KiB"];
         let mut rows = vec![header.map(String::from).to_vec()];
-        rows.extend(self.blocks.iter().map(|Timed { stage, ms }| row(&stage.name, *ms, figures.map(|of| of(stage)))));
-        rows.push(row("all", self.blocks.iter().map(|block| block.ms).sum(), figures.map(|of| self.total(of))));
+        rows.extend(
+            self.blocks.iter().map(|Timed { stage, ms }| row(&stage.name, *ms, figures.map(|of| of(stage)))),
+        );
+        rows.push(row(
+            "all",
+            self.blocks.iter().map(|block| block.ms).sum(),
+            figures.map(|of| self.total(of)),
+        ));
         table(&rows, 1)?;
         say(format!("\n{}", self.summary()))?;
-        say(format!("{transfer_ms:.3} ms of it is transfer; an image in flight has {} KiB of activations", self.activation_bytes >> 10))
+        say(format!(
+            "{transfer_ms:.3} ms of it is transfer; an image in flight has {} KiB of activations",
+            self.activation_bytes >> 10
+        ))
     }
 }
 
@@ -175,7 +194,11 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         Arithmetic::Float => Kernel::Float,
     };
     for tile in if args.sweep { Tile::ALL.map(Some).to_vec() } else { vec![args.tile] } {
-        let measurement = measure(args, Options { kernel, tile, batch: args.batch.into(), ..common.options() }, model.clone())?;
+        let measurement = measure(
+            args,
+            Options { kernel, tile, batch: args.batch.into(), ..common.options() },
+            model.clone(),
+        )?;
         match (common.json, args.sweep) {
             (true, _) => say(serde_json::to_string(&measurement)?)?,
             (false, true) => say(measurement.summary())?,

@@ -33,7 +33,14 @@ pub fn run(common: &Common) -> Result<()> {
     }
     for name in Simd::available().into_iter().map(Simd::name) {
         let (backend, driver) = Default::default();
-        entries.push(Entry { device: name.into(), name: format!("cpu ({name})"), kind: "cpu", backend, driver, auto: true });
+        entries.push(Entry {
+            device: name.into(),
+            name: format!("cpu ({name})"),
+            kind: "cpu",
+            backend,
+            driver,
+            auto: true,
+        });
     }
     entries.iter_mut().filter(|entry| entry.auto).skip(1).for_each(|entry| entry.auto = false);
     if common.json {

@@ -51,7 +51,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let print = |score: &dyn Display, object| if common.json { say(object) } else { say(score) };
     match args.task {
         Task::Segment { folder, choice } => {
-            let score = SegmentScore::of(&choice.segmenter(common)?, &eval::read_labels(&folder)?, &mut fail)?;
+            let score =
+                SegmentScore::of(&choice.segmenter(common)?, &eval::read_labels(&folder)?, &mut fail)?;
             let object = json!({
                 "crops": score.crops(),
                 "pixel_accuracy": score.pixel_accuracy(),
@@ -61,7 +62,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             print(&score, object)?;
         }
         Task::Read { folder, choice, out } => {
-            let (score, errors) = ReadScore::of(&choice.reader(common)?, &eval::read_labels(&folder)?, &mut fail)?;
+            let (score, errors) =
+                ReadScore::of(&choice.reader(common)?, &eval::read_labels(&folder)?, &mut fail)?;
             let object = json!({
                 "crops": score.crops(),
                 "word_accuracy": score.word_accuracy(),
@@ -82,9 +84,16 @@ fn write_errors(out: &Path, errors: &[eval::Misread]) -> Result<()> {
     std::fs::create_dir_all(out).with_context(|| out.display().to_string())?;
     let (mut entries, mut lines) = (Vec::new(), String::new());
     for eval::Misread { labelled, read } in errors {
-        lines += &format!("{}\n", json!({"file": labelled.path.to_string_lossy(), "truth": labelled.text, "read": read}));
+        lines += &format!(
+            "{}\n",
+            json!({"file": labelled.path.to_string_lossy(), "truth": labelled.text, "read": read})
+        );
         if entries.len() < SHEET {
-            entries.push((overlay::thumbnail(&picture::open(&labelled.path)?, 40, 1200), &*labelled.text, &**read));
+            entries.push((
+                overlay::thumbnail(&picture::open(&labelled.path)?, 40, 1200),
+                &*labelled.text,
+                &**read,
+            ));
         }
     }
     written(&out.join("errors.png"), |path| overlay::errors(&entries).save(path))?;

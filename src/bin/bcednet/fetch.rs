@@ -11,7 +11,8 @@ use indicatif::ProgressIterator;
 
 const PACKAGES: &str = include_str!("../../../assets/packages.txt");
 /// SCOWL's lists, by how common their words are.
-const WORD_LISTS: [&str; 4] = ["english-words.10", "english-words.20", "english-words.35", "english-upper.50"];
+const WORD_LISTS: [&str; 4] =
+    ["english-words.10", "english-words.20", "english-words.35", "english-upper.50"];
 /// Of these, a sample of the words with accents is kept.
 const FOREIGN_LISTS: [&str; 6] = ["danish", "french", "italian", "ngerman", "portuguese", "spanish"];
 const FOREIGN_WORDS: usize = 5000;
@@ -23,8 +24,9 @@ pub fn run(out: &Path) -> Result<()> {
         fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     }
     let packages = PACKAGES.lines().filter(|line| !line.starts_with('#'));
-    execute(Command::new("apt-get").arg("download").args(packages).current_dir(&downloads))
-        .context("fetching needs Debian 12's package lists (`apt-get update`); elsewhere, fill fonts/ yourself")?;
+    execute(Command::new("apt-get").arg("download").args(packages).current_dir(&downloads)).context(
+        "fetching needs Debian 12's package lists (`apt-get update`); elsewhere, fill fonts/ yourself",
+    )?;
     let is_archive = |path: &Path| path.extension().is_some_and(|extension| extension == "deb");
     let archives = picture::files_in(&downloads, is_archive).collect::<Result<Vec<_>, _>>()?;
     for archive in archives.iter().progress() {
@@ -62,7 +64,8 @@ fn unpack(archive: &Path, out: &Path) -> Result<()> {
 
 fn execute(command: &mut Command) -> Result<()> {
     let program = command.get_program().display().to_string();
-    let status = command.stdout(std::io::stderr()).status().with_context(|| format!("cannot run {program}"))?;
+    let status =
+        command.stdout(std::io::stderr()).status().with_context(|| format!("cannot run {program}"))?;
     ensure!(status.success(), "{program} failed ({status})");
     Ok(())
 }

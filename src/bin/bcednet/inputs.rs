@@ -49,7 +49,9 @@ impl Inputs {
 
 /// The pictures in a folder, but for those in an `out` folder below it.
 fn search(folder: &Path, out: Option<&Path>) -> impl Iterator<Item = bcednet::Result<PathBuf>> + use<> {
-    let below = out.zip(folder.canonicalize().ok()).and_then(|(out, whole)| Some(folder.join(out.strip_prefix(whole).ok()?)));
+    let below = out
+        .zip(folder.canonicalize().ok())
+        .and_then(|(out, whole)| Some(folder.join(out.strip_prefix(whole).ok()?)));
     let below = below.filter(|below| below != folder);
     picture::files_in(folder, move |path| {
         picture::has_picture_extension(path) && !below.as_ref().is_some_and(|below| path.starts_with(below))

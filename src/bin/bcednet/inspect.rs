@@ -35,7 +35,9 @@ fn block((node, layer): (&Node, &Layer)) -> Stage {
     steps.push(format!("{:?} {1}×{1}", block.conv, block.kernel).to_lowercase());
     steps.extend((block.stride > 1).then(|| format!("stride {}", block.stride)));
     steps.extend(block.pool.map(|pool| format!("pool {}", pool.cell())));
-    steps.extend(block.shortcuts.iter().map(|own| format!("+ {}{}", own.from, if own.halve { "/2" } else { "" })));
+    steps.extend(
+        block.shortcuts.iter().map(|own| format!("+ {}{}", own.from, if own.halve { "/2" } else { "" })),
+    );
     let bits = match node.yields {
         Yield::Bits => 1,
         Yield::Values => 16,
@@ -71,7 +73,8 @@ pub fn stages(model: &Model) -> Vec<Stage> {
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let model = Model::named_or_open(&args.model)?;
-    let (stages, bytes, input, provenance) = (stages(&model), model.to_bytes().len(), model.graph().input(), &model.provenance);
+    let (stages, bytes, input, provenance) =
+        (stages(&model), model.to_bytes().len(), model.graph().input(), &model.provenance);
     let macs: u64 = stages.iter().map(|stage| stage.macs).sum();
     let weights: usize = stages.iter().map(|stage| stage.weights).sum();
     if common.json {
@@ -83,7 +86,14 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let (name, gigamacs) = (model.name(), macs as f64 / 1e9);
     say(format!("{name}: {weights} weights, {gigamacs:.3} GMAC on {input}, {bytes} bytes as a file\n"))?;
     let row = |Stage { name, steps, output, macs, weights, weight_bytes, .. }| {
-        vec![name, steps, output, format!("{:.3}", macs as f64 / 1e9), weights.to_string(), weight_bytes.to_string()]
+        vec![
+            name,
+            steps,
+            output,
+            format!("{:.3}", macs as f64 / 1e9),
+            weights.to_string(),
+            weight_bytes.to_string(),
+        ]
     };
     let header = ["block", "steps", "output", "GMAC", "weights", "bytes"].map(String::from).to_vec();
     table(&Vec::from_iter([header].into_iter().chain(stages.into_iter().map(row))), 2)?;

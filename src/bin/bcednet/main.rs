@@ -63,7 +63,11 @@ struct Common {
 
 impl Common {
     fn options(&self) -> Options {
-        Options { device: self.device.clone(), threads: self.threads.map_or(0, usize::from), ..Options::default() }
+        Options {
+            device: self.device.clone(),
+            threads: self.threads.map_or(0, usize::from),
+            ..Options::default()
+        }
     }
 
     fn engine(&self) -> bcednet::Result<Engine> {

@@ -55,6 +55,9 @@ impl Out {
 }
 
 /// Names the file in the error of writing it.
-pub fn written<E: Into<anyhow::Error>>(path: &Path, write: impl FnOnce(&Path) -> Result<(), E>) -> Result<()> {
+pub fn written<E: Into<anyhow::Error>>(
+    path: &Path,
+    write: impl FnOnce(&Path) -> Result<(), E>,
+) -> Result<()> {
     write(path).map_err(Into::into).with_context(|| path.display().to_string())
 }

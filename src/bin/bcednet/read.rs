@@ -46,7 +46,10 @@ impl Choice {
             reader = reader.allow(characters).map_err(|error| Usage(format!("--allow: {error}")))?;
         }
         let Some(path) = &self.lexicon else { return Ok(reader) };
-        let listed = || -> Result<_> { Ok(reader.lexicon(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}').split(['\n', '\r']))?) };
+        let listed = || -> Result<_> {
+            Ok(reader
+                .lexicon(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}').split(['\n', '\r']))?)
+        };
         listed().with_context(|| path.display().to_string())
     }
 }
@@ -58,20 +61,27 @@ impl Printed for Reading {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    ensure!(args.crop, Usage("this release cannot find text in a whole picture: crop each line, and pass --crop".into()));
+    ensure!(
+        args.crop,
+        Usage("this release cannot find text in a whole picture: crop each line, and pass --crop".into())
+    );
     let reader = args.choice.reader(common)?;
     let (mut out, mut report) = (Out::new(&args.inputs)?, Report::new(&args.inputs, common)?);
     let draws = out.is_some();
-    let prepare = |crop: DynamicImage| Ok((reader.prepare(&crop)?, draws.then(|| overlay::thumbnail(&crop, 64, 2048))));
+    let prepare =
+        |crop: DynamicImage| Ok((reader.prepare(&crop)?, draws.then(|| overlay::thumbnail(&crop, 64, 2048))));
     let run = |batch: &[&(Line, _)]| reader.run(&Vec::from_iter(batch.iter().map(|(line, _)| line)));
     let mut finish = |path: &Path, ((_, thumbnail), reading): ((_, Option<RgbImage>), Reading)| {
         if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
-            let ([path], size) = (out.paths(path, [".png"]), Size { height: reading.height, width: reading.width });
+            let ([path], size) =
+                (out.paths(path, [".png"]), Size { height: reading.height, width: reading.width });
             let words = reading.words.iter().map(|word| (word.quad, word.confidence));
             written(&path, |path| overlay::boxes(&thumbnail, size, words, &reading.text).save(path))?;
         }
         Ok(reading)
     };
-    stream::run(reader.network().engine(), args.inputs.stream()?, prepare, run, |batch| report.print(batch, &mut finish))?;
+    stream::run(reader.network().engine(), args.inputs.stream()?, prepare, run, |batch| {
+        report.print(batch, &mut finish)
+    })?;
     report.finish()
 }

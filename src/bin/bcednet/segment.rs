@@ -59,7 +59,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     segmenter.probabilities = args.probabilities;
     let (mut out, mut report) = (Out::new(&args.inputs)?, Report::new(&args.inputs, common)?);
     let (draws, model) = (out.is_some(), segmenter.network().model());
-    let prepare = |crop: DynamicImage| Ok((segmenter.prepare(&crop), draws.then(|| overlay::thumbnail(&crop, 128, 512))));
+    let prepare = |crop: DynamicImage| {
+        Ok((segmenter.prepare(&crop), draws.then(|| overlay::thumbnail(&crop, 128, 512))))
+    };
     let run = |batch: &[&(Crop, _)]| segmenter.run(&Vec::from_iter(batch.iter().map(|(crop, _)| crop)));
     let mut finish = |path: &Path, ((_, thumbnail), found): ((_, Option<RgbImage>), Segmentation)| {
         if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
@@ -73,13 +75,17 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
         Ok(Spelled { text: found.text, confidence: found.confidence })
     };
-    stream::run(segmenter.network().engine(), args.inputs.stream()?, prepare, run, |batch| report.print(batch, &mut finish))?;
+    stream::run(segmenter.network().engine(), args.inputs.stream()?, prepare, run, |batch| {
+        report.print(batch, &mut finish)
+    })?;
     report.finish()
 }
 
 fn save_array(path: &Path, Shape { size, channels }: Shape, elements: &[f32]) -> std::io::Result<()> {
-    let (shape, file) = ([size.height, size.width, channels].map(|side| side as u64), std::fs::File::create(path)?);
-    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(BufWriter::new(file)).begin_nd()?;
+    let (shape, file) =
+        ([size.height, size.width, channels].map(|side| side as u64), std::fs::File::create(path)?);
+    let mut writer =
+        npyz::WriteOptions::new().default_dtype().shape(&shape).writer(BufWriter::new(file)).begin_nd()?;
     writer.extend(elements.iter().copied())?;
     writer.finish()
 }

@@ -58,9 +58,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(common.options().threads).build_global()?;
     match args.task {
         Task::Fetch { out } => crate::fetch::run(&out),
-        Task::Segment(series) => {
-            series.write(Fonts::Training, true, |materials, seed, index| render_word(materials, CROP, seed, index))
-        }
+        Task::Segment(series) => series
+            .write(Fonts::Training, true, |materials, seed, index| render_word(materials, CROP, seed, index)),
         Task::Read(series) => series.write(Fonts::Training, false, |materials, seed, index| {
             let width = line_width(1.0 + (index % 8) as f32, CROP.height);
             render_line(materials, Size { width, ..CROP }, seed, index)

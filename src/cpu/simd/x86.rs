@@ -176,7 +176,8 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn largest(self) -> i32 {
         let [a, b, c, d] = self.0;
-        let lanes: [i32; 8] = unsafe { cast(_mm256_max_epi32(_mm256_max_epi32(a, b), _mm256_max_epi32(c, d))) };
+        let lanes: [i32; 8] =
+            unsafe { cast(_mm256_max_epi32(_mm256_max_epi32(a, b), _mm256_max_epi32(c, d))) };
         lanes.into_iter().fold(i32::MIN, i32::max)
     }
 }

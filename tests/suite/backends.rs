@@ -1,0 +1,175 @@
+//! Every CPU kernel and every GPU tile gives the reference's results.
+
+use bcednet::model::{Conv, Model, Resample};
+use bcednet::{Device, Engine, Error, Extras, Kernel, Options, Output, Simd, Tile, reference, wgpu};
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+
+use crate::graphs::{self, Dice, assert_close, seeded};
+
+/// A model, a batch, and what the reference makes of it.
+struct Case {
+    model: Model,
+    pictures: Vec<i8>,
+    width: usize,
+    expected: Output,
+}
+
+impl Case {
+    fn new(model: Model, images: usize, width: usize, dice: &mut Dice) -> Self {
+        let pictures = graphs::pictures(images * model.graph().input().height * width, dice);
+        let expected = reference::run(&model, &pictures, width).unwrap();
+        Self { model, pictures, width, expected }
+    }
+
+    fn random(seed: u64) -> Self {
+        let dice = &mut Dice::seed_from_u64(seed);
+        let model = Model::random(graphs::architecture(dice.random_range(2..7), dice), seed).unwrap();
+        let width = model.graph().input().width * dice.random_range(1..3);
+        Self::new(model, graphs::pick(&[1, 2, 3, 7, 19], dice), width, dice)
+    }
+
+    fn named(name: &str, images: usize, width: usize) -> Self {
+        Self::new(Model::named(name).unwrap(), images, width, &mut Dice::seed_from_u64(0))
+    }
+
+    fn check_on(&self, engine: &Engine) {
+        println!("{} on {:?}", engine.name(), self.model.graph().blocks());
+        let network = engine.load(self.model.clone()).unwrap();
+        // The second run finds what the first left in the buffers.
+        for probabilities in [true, false] {
+            let found =
+                network.run(&self.pictures, self.width, Extras { probabilities, profile: false }).unwrap();
+            assert!(found.verdicts == self.expected.verdicts, "the verdicts differ");
+            assert_close(&found.logits, &self.expected.logits, 2e-3);
+            assert_close(
+                &found.probabilities,
+                if probabilities { &self.expected.probabilities } else { &[] },
+                1e-4,
+            );
+        }
+    }
+
+    fn check(&self, options: Options) {
+        self.check_on(&Engine::new(options).unwrap());
+    }
+
+    fn check_on_every_cpu_kernel(&self, kernel: Kernel) {
+        for simd in Simd::available() {
+            self.check(Options { device: simd.name().into(), kernel, ..Options::default() });
+        }
+    }
+}
+
+fn gpu() -> Options {
+    Options { device: Device::Gpu, ..Options::default() }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn cpu_kernels_match_the_reference(seed: u64, float in prop::bool::weighted(0.2)) {
+        Case::random(seed).check_on_every_cpu_kernel(if float { Kernel::Float } else { Kernel::Xnor });
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn the_gpu_matches_the_reference(seed: u64, float in prop::bool::weighted(0.2), batch in 1..20usize) {
+        Case::random(seed).check(Options { kernel: if float { Kernel::Float } else { Kernel::Xnor }, batch, ..gpu() });
+    }
+}
+
+/// Each kind of shader once, on sizes that no tile divides, with a depth that is staged in two parts.
+const EVERY_STEP: &str = r#"
+    name = "every-step"
+    alphabet = "abc"
+    graph.input = { height = 12, width = 20 }
+    graph.blocks = [
+      { name = "a", conv = "adapter", kernel = 5, stride = 2, channels = 544 },
+      { name = "b", conv = "binary", kernel = 3, channels = 32, pool = "2x2" },
+      { name = "c", conv = "binary", kernel = 3, channels = 64, unpool = "b", shortcuts = [{ from = "b" }] },
+      { name = "d", conv = "binary", kernel = 1, channels = 32, pool = "2x1" },
+      { name = "e", conv = "linear", kernel = 1, channels = 4 },
+    ]"#;
+
+#[test]
+fn every_tile_matches_the_reference() {
+    let model = Model::random(toml::from_str(EVERY_STEP).unwrap(), 0).unwrap();
+    let case = Case::new(model, 5, 20, &mut Dice::seed_from_u64(0));
+    for tile in Tile::ALL {
+        case.check(Options { tile: Some(tile), ..gpu() });
+    }
+    case.check(Options { kernel: Kernel::Float, ..gpu() });
+}
+
+#[test]
+fn the_paper_at_full_size_matches_the_reference() {
+    let case = Case::named("paper", 1, 128);
+    let classes: std::collections::HashSet<_> =
+        case.expected.verdicts.iter().map(|pixel| pixel.class).collect();
+    assert!(classes.len() > 20, "a map of few classes would prove little");
+    case.check_on_every_cpu_kernel(Kernel::Xnor);
+    case.check(gpu());
+    case.check(Options { kernel: Kernel::Float, ..gpu() });
+}
+
+#[test]
+fn the_shipped_models_match_the_reference_up_to_a_very_long_line() {
+    for case in [Case::named("segment", 3, 128), Case::named("reader", 1, 8000)] {
+        case.check_on_every_cpu_kernel(Kernel::Xnor);
+        case.check(gpu());
+    }
+}
+
+#[test]
+fn an_engine_runs_on_the_callers_device_within_default_limits() {
+    let adapter = bcednet::adapters().into_iter().next().expect("a GPU adapter");
+    let (device, queue) =
+        pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor::default())).unwrap();
+    let engine = Engine::with_device(device.clone(), queue, Options::default()).unwrap();
+    let case = Case::random(3);
+    case.check_on(&engine);
+
+    let network = engine.load(case.model).unwrap();
+    let profile = network
+        .run(&case.pictures, case.width, Extras { profile: true, ..Extras::default() })
+        .unwrap()
+        .profile;
+    assert!(!profile.unwrap().timestamps, "this device has no timestamps");
+    device.destroy();
+    assert!(matches!(network.run(&case.pictures, case.width, Extras::default()), Err(Error::Gpu(_))));
+}
+
+#[test]
+fn eight_threads_on_one_network_get_the_results_of_one() {
+    let case = Case::named("segment", 8, 128);
+    for device in [Device::Cpu, Device::Gpu] {
+        let network =
+            Engine::new(Options { device, ..Options::default() }).unwrap().load(case.model.clone()).unwrap();
+        std::thread::scope(|scope| {
+            for (picture, expected) in case.pictures.chunks(4096).zip(case.expected.verdicts.chunks(4096)) {
+                let run = || network.run(picture, 128, Extras::default()).unwrap().verdicts;
+                scope.spawn(move || assert!((0..5).all(|_| run() == expected)));
+            }
+        });
+    }
+}
+
+#[test]
+fn the_random_graphs_have_every_kind_of_step() {
+    let graphs: Vec<_> =
+        (0..100).map(|seed| graphs::architecture(5, &mut Dice::seed_from_u64(seed)).graph).collect();
+    let nodes = || graphs.iter().flat_map(|graph| graph.nodes());
+    let links = || nodes().flat_map(|node| &node.links);
+    assert!(
+        [1, 3].iter().all(|&side| nodes().any(|node| node.unpool.is_some() && node.block.kernel == side))
+    );
+    assert!(nodes().any(|node| node.block.conv == Conv::Linear) && nodes().any(|node| node.links.len() == 2));
+    assert!(links().any(|link| link.resample == Resample::Up));
+    assert!(links().any(|link| matches!(link.resample, Resample::Down(_))));
+    assert!(graphs.iter().any(|graph| graph.lstm().is_some()));
+}

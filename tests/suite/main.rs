@@ -1,0 +1,8 @@
+//! The library and the command, tested from outside. GPU tests fail without an adapter: see `tests/run`.
+
+mod backends;
+mod command;
+mod graphs;
+mod models;
+mod pictures;
+mod reading;
