@@ -62,7 +62,10 @@ pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> 
     }
     let (alphabet, count) = (model.alphabet(), columns.steps().len());
     let (path, space) = (columns.best_path(), alphabet.class(' '));
-    let runs: Vec<_> = path.split(|emission| emission.class == space).filter(|run| !run.is_empty()).collect();
+    // A word in an unknown script may have letters that look Latin, and a Latin word one that does not.
+    let unknown = alphabet.class(Alphabet::UNKNOWN);
+    let is_latin = |run: &&[Emission]| 3 * run.iter().filter(|own| own.class == unknown).count() < run.len();
+    let runs: Vec<_> = path.split(|emission| emission.class == space).filter(is_latin).collect();
     // A word's steps reach to the spaces on either side of it.
     let room = |run: &[Emission]| {
         let (start, end) = (run[0].steps.start, run[run.len() - 1].steps.end);
@@ -114,13 +117,14 @@ fn listed(
 
 /// The best spelling of the word in `room`, whose characters are emitted within `inked`, and its confidence.
 fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usize>) -> (String, f32) {
-    let (alphabet, space) = (model.alphabet(), model.alphabet().class(' '));
+    let alphabet = model.alphabet();
+    let [space, unknown] = [' ', Alphabet::UNKNOWN].map(|character| alphabet.class(character));
     let likely = |(at, step): (usize, &[f32])| {
         let gap = if space > 0 && !inked.contains(&at) { step[usize::from(space)].exp() } else { 0.0 };
         let classes = (0..)
             .zip(step)
             .skip(1)
-            .filter(|&(class, &logarithm)| logarithm > LEAST_LOGARITHM && class != space);
+            .filter(|&(class, &logarithm)| logarithm > LEAST_LOGARITHM && class != space && class != unknown);
         let classes = classes.map(|(class, logarithm)| (class, f64::from(logarithm.exp())));
         [(0, f64::from(step[0].exp() + gap))].into_iter().chain(classes).collect()
     };

@@ -54,7 +54,7 @@ impl Feed {
             materials.iter().map(|materials| format!("rendered from {materials}")).collect();
         let mut crops = RealCrops::new(recipe.graph.lstm().is_none());
         for folder in &recipe.data.crops {
-            let count = crops.add(&data.join(folder)).context("the recipe's data.crops, under --data")?;
+            let count = crops.add(&data.join(folder)).context("the crops to train on")?;
             ensure!(count > 0, "{}: none of its crops can be trained on", folder.display());
             sources.push(format!("{count} crops of {}", folder.file_name().unwrap_or_default().display()));
         }
@@ -62,7 +62,7 @@ impl Feed {
     }
 
     /// The size of the pictures in the batch that starts with sample number `first`.
-    fn size(&self, first: u64) -> Size {
+    pub fn size(&self, first: u64) -> Size {
         let input = self.recipe.graph.input();
         if self.recipe.graph.lstm().is_none() {
             return input;

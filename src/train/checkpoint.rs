@@ -99,13 +99,18 @@ impl Checkpoint {
                 view => view?,
             };
             let shape: Vec<_> = view.shape().iter().map(|&side| side as i64).collect();
+            let mut tensor = tensor.detach();
+            // Characters that a recipe adds to the alphabet keep their untrained rows.
+            if name.contains(".side.") || name.starts_with("lstm.classify.") {
+                tensor = tensor.slice(0, 0, shape.first().copied(), 1);
+            }
             ensure!(shape == tensor.size(), "{name} is {shape:?}, and the recipe needs {:?}", tensor.size());
             let kind = match view.dtype() {
                 Dtype::F32 => Kind::Float,
                 Dtype::BF16 => Kind::BFloat16,
                 other => bail!("{name} is {other}, not F32 or BF16"),
             };
-            tensor.detach().copy_(&Tensor::f_from_data_size(view.data(), &shape, kind)?);
+            tensor.copy_(&Tensor::f_from_data_size(view.data(), &shape, kind)?);
         }
         Ok(())
     }

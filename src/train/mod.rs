@@ -2,6 +2,7 @@
 
 mod batch;
 mod checkpoint;
+mod export;
 mod fold;
 mod forward;
 mod head;
@@ -10,7 +11,11 @@ mod network;
 mod optimiser;
 mod recipe;
 mod score;
+#[cfg(test)]
+mod tests;
 mod trainer;
+mod tuning;
 
 pub use recipe::Recipe;
 pub use trainer::{Settings, train};
+pub use tuning::Tuning;

@@ -114,10 +114,13 @@ impl Recipe {
         recipe.with_context(|| source.display().to_string())
     }
 
-    pub fn parse(text: &str) -> Result<Self> {
-        let recipe: Self = toml::from_str(text)?;
-        recipe.architecture().check()?;
-        let Self { graph, data, loss, schedule, .. } = &recipe;
+    fn parse(text: &str) -> Result<Self> {
+        toml::from_str::<Self>(text)?.checked()
+    }
+
+    pub fn checked(self) -> Result<Self> {
+        self.architecture().check()?;
+        let Self { graph, data, loss, schedule, .. } = &self;
         for side in &loss.sides {
             ensure!(graph.position(side).is_some(), "loss.sides names {side:?}, which is not a block");
         }
@@ -146,7 +149,7 @@ impl Recipe {
                 "the decay needs 0 < factor ≤ 1 and every > 0"
             );
         }
-        Ok(recipe)
+        Ok(self)
     }
 
     pub fn architecture(&self) -> Architecture {

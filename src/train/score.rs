@@ -1,22 +1,70 @@
-//! Dev scores during and after training.
+//! What the float network, the rounded one and the exported model make of pictures, and their dev scores.
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bcednet::decode::{ClassMap, Columns, spell};
 use bcednet::eval::{ReadScore, SegmentScore, Truth, read_labels};
 use bcednet::geometry::Size;
-use bcednet::model::{Alphabet, Verdict};
-use bcednet::picture;
+use bcednet::model::{Architecture, VALUE_BITS, Verdict};
+use bcednet::{Extras, Output, picture};
 use tch::{Device, Kind, Tensor};
 
 use super::batch::stack;
+use super::fold::Rounded;
 use super::forward::forward;
 use super::head;
 use super::network::{Float, Network, Statistics};
 
-/// Fractional bits kept of a float logit.
-const LOGIT_BITS: u32 = 16;
+/// Fractional bits kept of a float score.
+const SCORE_BITS: u32 = 16;
+/// How far the f16 weights of an exported LSTM may move a class's probability.
+const HEAD_TOLERANCE: f32 = 0.05;
+
+/// From the last block's result, which has this many fractional bits.
+fn output(network: &Network, last: &Tensor, bits: u32) -> Result<Output> {
+    let flat = |tensor: Tensor| tensor.to_device(Device::Cpu).reshape(-1);
+    let mut output = Output::default();
+    if network.graph.lstm().is_some() {
+        let values = (last / f64::from(1 << bits)).to_device(network.device());
+        output.logits = flat(head::logits(&network.parameters, &values)).try_into()?;
+    } else {
+        let scores = Vec::<i32>::try_from(flat(last.to_kind(Kind::Int)))?;
+        let pixels = scores.chunks(network.graph.output().channels);
+        output.verdicts = pixels.map(|scores| Verdict::from_scores(scores, bits)).collect();
+    }
+    Ok(output)
+}
+
+/// Runs the network in f32, before any rounding.
+pub fn run_float(network: &Network, hardness: f64, pictures: &[i8], size: Size) -> Result<Output> {
+    let _guard = tch::no_grad_guard();
+    let float = Float { network, statistics: Statistics::Running, kind: Kind::Float, hardness };
+    let last = forward(&network.graph, &float, &stack(pictures, size)).pop().expect("a last block");
+    output(network, &(last * f64::from(1 << SCORE_BITS)), SCORE_BITS)
+}
+
+/// Fails unless the exported model, on the engine, gives what the trainer's network gives when it rounds.
+pub fn check_export(
+    network: &Network,
+    exported: &bcednet::Network,
+    pictures: &[i8],
+    size: Size,
+) -> Result<()> {
+    let (_guard, model) = (tch::no_grad_guard(), exported.model());
+    let last = forward(&network.graph, &Rounded::new(network)?, &stack(pictures, size)).pop();
+    let bits = if model.head().is_some() { VALUE_BITS } else { model.score_bits() };
+    let own = output(network, &last.expect("a last block"), bits)?;
+    let found = exported.run(pictures, size.width, Extras::default())?;
+    let [own_columns, found_columns] =
+        [own.logits, found.logits].map(|logits| Columns::from_logits(logits, model.alphabet().classes()));
+    let mut pairs = own_columns.steps().flatten().zip(found_columns.steps().flatten());
+    ensure!(
+        own.verdicts == found.verdicts && pairs.all(|(a, b)| (a.exp() - b.exp()).abs() < HEAD_TOLERANCE),
+        "the exported model does not give the trained network's results"
+    );
+    Ok(())
+}
 
 /// Crops that are scored and never trained on.
 pub struct DevSet {
@@ -26,44 +74,33 @@ pub struct DevSet {
 
 impl DevSet {
     pub fn open(folder: &Path, map: Size) -> Result<Self> {
-        let labels = read_labels(folder).context("the recipe's data.dev, under --data")?;
+        let labels = read_labels(folder).context("the dev set")?;
         let truths = labels.iter().map(|labelled| Truth::load(labelled, map)).collect::<Result<_, _>>()?;
         Ok(Self { name: folder.file_name().unwrap_or_default().display().to_string(), truths })
     }
 
-    /// The score of the network in f32, before any rounding. A reader takes its best path, with no vocabulary.
-    pub fn float_score(&self, network: &Network, alphabet: &Alphabet, hardness: f64) -> Result<String> {
-        let _guard = tch::no_grad_guard();
-        let (input, output) = (network.graph.input(), network.graph.output());
-        let float = Float { network, statistics: Statistics::Running, kind: Kind::Float, hardness };
-        let last = |truth: &Truth, size: Size| -> Tensor {
-            let pictures = stack(&picture::standardise(&picture::resize(&truth.crop, size)), size);
-            forward(&network.graph, &float, &pictures).pop().expect("a last block")
-        };
-        if network.graph.lstm().is_some() {
+    /// The score of one way to `run` a network. A reader takes its best path, with no prior.
+    pub fn score(
+        &self,
+        Architecture { graph, alphabet, .. }: &Architecture,
+        run: impl Fn(&[i8], Size) -> Result<Output>,
+    ) -> Result<String> {
+        let run = |truth: &Truth, size| run(&picture::standardise(&picture::resize(&truth.crop, size)), size);
+        let input = graph.input();
+        if graph.lstm().is_some() {
             let mut score = ReadScore::default();
             for truth in &self.truths {
-                let width =
-                    picture::line_width(truth.crop.width() as f32 / truth.crop.height() as f32, input.height);
-                let logits = head::logits(&network.parameters, &last(truth, Size { width, ..input }));
-                let columns = Columns::from_logits(
-                    logits.to_device(Device::Cpu).reshape(-1).try_into()?,
-                    alphabet.classes(),
-                );
-                let text: String =
-                    columns.best_path().iter().filter_map(|e| alphabet.character(e.class)).collect();
+                let aspect = truth.crop.width() as f32 / truth.crop.height() as f32;
+                let size = Size { width: picture::line_width(aspect, input.height), ..input };
+                let path = Columns::from_logits(run(truth, size)?.logits, alphabet.classes()).best_path();
+                let text: String = path.iter().filter_map(|own| alphabet.character(own.class)).collect();
                 score.add(&truth.text, text.trim());
             }
             return Ok(score.to_string());
         }
         let mut score = SegmentScore::default();
         for truth in &self.truths {
-            let scores =
-                (last(truth, input).to_device(Device::Cpu) * f64::from(1 << LOGIT_BITS)).to_kind(Kind::Int);
-            let scores = Vec::<i32>::try_from(scores.reshape(-1))?;
-            let pixels =
-                scores.chunks(output.channels).map(|scores| Verdict::from_scores(scores, LOGIT_BITS));
-            let map = ClassMap { size: output.size, pixels: pixels.collect() };
+            let map = ClassMap { size: graph.output().size, pixels: run(truth, input)?.verdicts };
             score.add(truth, &map, &spell(&map, alphabet).text, alphabet);
         }
         Ok(score.to_string())

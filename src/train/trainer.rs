@@ -1,28 +1,24 @@
 //! One training run: start or resume, step until the schedule or the time is spent, export.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::mpsc::sync_channel;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use bcednet::model::{Model, Provenance};
 use rayon::prelude::*;
 use tch::{Device, Kind, Tensor};
 
 use super::Recipe;
 use super::batch::{Batch, Feed};
 use super::checkpoint::{self, Checkpoint, Progress};
-use super::fold::Rounded;
+use super::export::export;
 use super::forward::forward;
+use super::loss;
 use super::network::{Float, Network, Statistics};
 use super::optimiser::Optimiser;
-use super::score::DevSet;
-use super::{head, loss};
+use super::score::{DevSet, run_float};
 
 const STATISTICS_MOMENTUM: f64 = 0.05;
-/// Batch norm is estimated anew, in f32, on this many batches before the export.
-const SETTLING_BATCHES: u64 = 32;
 
 /// What a run needs besides its recipe. None of it changes what is learnt, but for the time budget.
 pub struct Settings {
@@ -70,7 +66,12 @@ pub fn train(recipe: &Recipe, settings: &Settings) -> Result<()> {
     );
     eprintln!("data: {}", feed.description);
     trainer.run(&feed, &dev)?;
-    trainer.export(&feed, &dev)
+    let model = export(&trainer.network, recipe, &feed, &dev, trainer.progress.images)?;
+    let path = |kind: &str| settings.out.join(format!("{}{kind}.safetensors", recipe.name));
+    checkpoint::save(&path("-float"), recipe, trainer.progress, trainer.weights(), Kind::BFloat16)?;
+    checkpoint::replace(&path(""), &model.to_bytes())?;
+    println!("{}", path("").display());
+    Ok(())
 }
 
 impl<'a> Trainer<'a> {
@@ -87,8 +88,8 @@ impl<'a> Trainer<'a> {
             let load = || {
                 let checkpoint = Checkpoint::open(from)?;
                 ensure!(
-                    checkpoint.header.recipe.alphabet == recipe.alphabet,
-                    "its alphabet is not the recipe's"
+                    recipe.alphabet.to_string().starts_with(&checkpoint.header.recipe.alphabet.to_string()),
+                    "the recipe's alphabet must start with the checkpoint's"
                 );
                 checkpoint.restore(trainer.weights())?;
                 Ok(checkpoint.header.progress.images)
@@ -122,7 +123,7 @@ impl<'a> Trainer<'a> {
             .num_threads(schedule.shards.min(settings.threads))
             .start_handler(move |_| tch::set_num_threads(threads))
             .build()?;
-        let first = self.progress.images;
+        let (first, architecture) = (self.progress.images, self.recipe.architecture());
         std::thread::scope(|scope| {
             let (sender, batches) = sync_channel(2);
             let firsts = (first..).step_by(schedule.batch);
@@ -143,12 +144,10 @@ impl<'a> Trainer<'a> {
                     checkpoint::save(&self.state_path(), self.recipe, self.progress, state, Kind::Float)?;
                     let Progress { share, images, .. } = self.progress;
                     eprintln!("{:5.1}%  {images} images, {rate:.0} a second, loss {loss:.4}", 100.0 * share);
-                    for set in dev {
-                        eprintln!(
-                            "        {}: {}",
-                            set.name,
-                            set.float_score(&self.network, &self.recipe.alphabet, schedule.hardness(share))?
-                        );
+                    let hardness = schedule.hardness(share);
+                    for set in dev.iter().filter(|_| share < 1.0) {
+                        let run = |pictures: &[i8], size| run_float(&self.network, hardness, pictures, size);
+                        eprintln!("        {}: {}", set.name, set.score(&architecture, run)?);
                     }
                     (reported, recent) = (Instant::now(), Vec::new());
                 }
@@ -190,34 +189,5 @@ impl<'a> Trainer<'a> {
         let rate = schedule.rate(self.progress.share);
         self.optimiser.step(&self.network, &gradients, schedule, rate, self.progress.steps);
         loss
-    }
-
-    fn export(&self, feed: &Feed, dev: &[DevSet]) -> Result<()> {
-        let (recipe, batch) = (self.recipe, self.recipe.schedule.batch);
-        for index in 0..SETTLING_BATCHES {
-            let statistics = Statistics::Tracked(1.0 / (index + 1) as f64);
-            let float = Float { network: &self.network, statistics, kind: Kind::Float, hardness: 1.0 };
-            let pictures = feed.batch(self.progress.images + index * batch as u64).pictures;
-            tch::no_grad(|| forward(&recipe.graph, &float, &pictures));
-        }
-        let mut model = Model::new(
-            recipe.architecture(),
-            Rounded::new(&self.network)?.layers(),
-            head::export(&self.network.parameters),
-        )?;
-        model.provenance = Provenance { images: self.progress.images, notes: BTreeMap::new() };
-        for set in dev {
-            eprintln!(
-                "float network on {}: {}",
-                set.name,
-                set.float_score(&self.network, &recipe.alphabet, 1.0)?
-            );
-        }
-
-        let path = |kind: &str| self.settings.out.join(format!("{}{kind}.safetensors", recipe.name));
-        checkpoint::save(&path("-float"), recipe, self.progress, self.weights(), Kind::BFloat16)?;
-        checkpoint::replace(&path(""), &model.to_bytes())?;
-        println!("{}", path("").display());
-        Ok(())
     }
 }

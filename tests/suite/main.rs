@@ -6,3 +6,6 @@ mod graphs;
 mod models;
 mod pictures;
 mod reading;
+mod rendering;
+#[cfg(feature = "train")]
+mod training;

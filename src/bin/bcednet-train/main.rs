@@ -3,7 +3,7 @@
 #[path = "../../train/mod.rs"]
 mod train;
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -11,13 +11,13 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
 use tch::{Device, Kind};
-use train::{Recipe, Settings};
+use train::{Recipe, Settings, Tuning};
 
 /// Trains a binary network and exports it. Run the same command again to resume after a kill.
 #[derive(Parser)]
 #[command(name = "bcednet-train", version)]
 struct Args {
-    /// A recipe file, or a built-in one: paper, segment
+    /// A recipe file, or a built-in one: paper, reader, segment
     recipe: PathBuf,
     /// Start from these float weights, not from random ones
     #[arg(long, value_name = "CHECKPOINT")]
@@ -31,6 +31,9 @@ struct Args {
     /// The folder under which the recipe's crops and dev set lie
     #[arg(long, value_name = "DIR", default_value = "data")]
     data: PathBuf,
+    /// Train on this many images, in place of the recipe's number
+    #[arg(long, value_name = "N")]
+    images: Option<NonZeroU64>,
     /// Squeeze what is left of the schedule into this time
     #[arg(long, value_parser = minutes)]
     minutes: Option<Duration>,
@@ -49,6 +52,8 @@ struct Args {
     /// CPU threads [default: all]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    tuning: Tuning,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -77,7 +82,8 @@ fn cpu_has_bf16() -> bool {
 }
 
 fn run(args: Args) -> Result<()> {
-    let mut recipe = Recipe::open(&args.recipe)?;
+    let mut recipe = args.tuning.apply(Recipe::open(&args.recipe)?, args.from.as_deref())?;
+    recipe.schedule.images = args.images.map_or(recipe.schedule.images, u64::from);
     if let Some(factor) = args.width {
         recipe.scale_width(factor)?;
     }

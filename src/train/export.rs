@@ -1,0 +1,61 @@
+//! From a trained network to a model that has been checked on the engine.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use bcednet::model::{Architecture, Model, Prior, Provenance};
+use bcednet::{Device, Engine, Extras, Options};
+use tch::Kind;
+
+use super::batch::Feed;
+use super::fold::Rounded;
+use super::forward::forward;
+use super::network::{Float, Network, Statistics};
+use super::score::{self, DevSet};
+use super::{Recipe, head};
+
+/// Batch norm is estimated anew, in f32, on this many batches.
+const SETTLING_BATCHES: u64 = 32;
+
+/// Folds the network, and loads it on the CPU.
+pub fn load(network: &Network, architecture: Architecture) -> Result<bcednet::Network> {
+    let model = Model::new(architecture, Rounded::new(network)?.layers(), head::export(&network.parameters))?;
+    Ok(Engine::new(Options { device: Device::Cpu, ..Options::default() })?.load(model)?)
+}
+
+/// The model of a network that has seen this many `images`. It reports the dev scores before and after.
+pub fn export(network: &Network, recipe: &Recipe, feed: &Feed, dev: &[DevSet], images: u64) -> Result<Model> {
+    for index in 0..SETTLING_BATCHES {
+        let statistics = Statistics::Tracked(1.0 / (index + 1) as f64);
+        let float = Float { network, statistics, kind: Kind::Float, hardness: 1.0 };
+        let pictures = feed.batch(images + index * recipe.schedule.batch as u64).pictures;
+        tch::no_grad(|| forward(&recipe.graph, &float, &pictures));
+    }
+    let architecture = recipe.architecture();
+    let exported = load(network, architecture.clone())?;
+    let picture = Vec::try_from(feed.batch(images).pictures.get(0).reshape(-1))?;
+    score::check_export(network, &exported, &picture, feed.size(images))?;
+
+    let schedule = &recipe.schedule;
+    let method =
+        format!("{:?} at {}, batches of {}", schedule.optimiser, schedule.learning_rate, schedule.batch);
+    let mut notes = BTreeMap::from([("data".into(), feed.description.clone()), ("schedule".into(), method)]);
+    for set in dev {
+        let float =
+            set.score(&architecture, |pictures, size| score::run_float(network, 1.0, pictures, size))?;
+        let rounded = set.score(&architecture, |pictures, size| {
+            Ok(exported.run(pictures, size.width, Extras::default())?)
+        })?;
+        eprintln!("{}, float network:  {float}\n{0}, exported model: {rounded}", set.name);
+        let decoding = if recipe.graph.lstm().is_some() { ", best path" } else { "" };
+        notes.insert(format!("{}{decoding}", set.name), rounded);
+    }
+    let mut model = exported.model().clone();
+    model.provenance = Provenance { images, notes };
+    if model.head().is_some() {
+        let lists = feed.materials.as_ref().map(|materials| materials.word_lists()).unwrap_or_default();
+        model.prior =
+            if lists.is_empty() { Model::named("reader")?.prior } else { Some(Prior::learn(lists)) };
+    }
+    Ok(model)
+}
