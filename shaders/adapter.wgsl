@@ -2,11 +2,13 @@
 
 fn picture_at(y: i32, x: i32) -> i32 {
     let size = vec2(job.width, job.height) * STRIDE;
-    let inside = u32(x) < u32(size.x) && u32(y) < u32(size.y) && image < job.images;
+    let inside = all(vec3<u32>(vec3(x, y, image)) < vec3<u32>(vec3(size, job.images)));
     let index = select(0u, u32((image * size.y + y) * size.x + x), inside);
     let word = arena[u32(job.input) + index / 4];
     return select(0, bitcast<i32>(word << (24 - 8 * (index % 4))) >> 24, inside);
 }
+
+fn prepare() {}
 
 fn accumulate(depth: i32) {
     for (var row = 0; row < SIDE; row++) {
@@ -18,7 +20,7 @@ fn accumulate(depth: i32) {
         }
         for (var q = 0; q < QUADS; q++) { // unroll
             for (var column = 0; column < WIDE; column++) { // unroll
-                let pair = bitcast<vec4<i32>>(weight(row, 0, column, q));
+                let pair = bitcast<vec4<i32>>(weight(row, 0, 0, column, q));
                 for (var p = 0; p < PIXELS; p++) { // unroll
                     const x = p % COLUMNS * STRIDE + 2 * column;
                     sums[p][q] += ((pair << vec4(16)) >> vec4(16)) * pixels[p / COLUMNS][x];

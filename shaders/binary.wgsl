@@ -1,101 +1,113 @@
-// XNOR-popcount sums, one word of depth at a time. Unpooled input is spread in registers and never stored.
+// XNOR-popcount sums, STEP words of depth at a time. Unpooled input is spread in registers and never stored.
+// In a DEEP tile STEP is the whole depth, and the input is loaded once for all filters. Another fragment
+// brings the PARTS words that a pixel counts at each step, `note_input` and `sum`.
 
-// The tile's input, with a margin of one pool cell. Words that no tap uses are optimised away.
-var<private> window: array<array<u32, COLUMNS + 4>, 6>;
-// For merged popcounts: the set bits under each pixel's filter.
-var<private> occupied: array<i32, PIXELS>;
+// The tile's input, with a margin of one pixel.
+var<private> window: array<array<array<u32, COLUMNS + 2>, 4>, STEP>;
+// One filter's words, by step and tap.
+var<private> taps: array<array<u32, TAPS>, STEP>;
 
 fn load_window(depth: i32) {
-    for (var row = 0; row < 3; row++) { // unroll
-        for (var column = 0; column < CELLS_ACROSS; column++) { // unroll
-            let corner = vec3(left + 2 * column - 2, top + 2 * row - 2, image);
-            var cell: vec4<u32>;
-            if UNPOOLS {
-                cell = unpooled(vec3(corner.xy >> vec2(1), image), depth, DEPTH);
-            }
-            for (var k = 0; k < 4; k++) { // unroll
-                if !UNPOOLS {
-                    cell[k] = plane_at(job.input, 1, corner + vec3(k % 2, k / 2, 0), depth, DEPTH, 0);
+    for (var step = 0; step < STEP; step++) { // unroll unless DEEP
+        for (var row = 0; row < 3; row++) { // unroll
+            for (var column = 0; column < CELLS_ACROSS; column++) { // unroll
+                var cell: vec4<u32>;
+                if UNPOOLS {
+                    cell = unpooled(vec3(left / 2 + column - 1, top / 2 + row - 1, image), depth + step, DEPTH);
                 }
-                window[2 * row + k / 2][2 * column + k % 2] = cell[k];
+                for (var k = 0; k < 4; k++) { // unroll
+                    const x = 2 * column + k % 2 - 2;
+                    const y = 2 * row + k / 2 - 2;
+                    if min(x, y) >= -SIDE / 2 && max(x - COLUMNS, y - 2) < SIDE / 2 {
+                        if !UNPOOLS {
+                            cell[k] = plane_at(job.input, 1, vec3(left + x, top + y, image), depth + step, DEPTH, 0);
+                        }
+                        window[step][clamp(y + SIDE / 2, 0, 3)][clamp(x + SIDE / 2, 0, COLUMNS + 1)] = cell[k];
+                    }
+                }
             }
         }
+        note_input(step);
     }
 }
 
-struct Added {
-    ones: vec4<u32>,
-    twos: vec4<u32>,
+fn input(pixel: i32, step: i32, tap: vec2<i32>) -> u32 {
+    return window[step][pixel / COLUMNS + tap.y][pixel % COLUMNS + tap.x];
 }
 
-// A carry-save adder: three words in, two out. Logic is several times cheaper than a popcount on most devices.
-fn add3(a: vec4<u32>, b: vec4<u32>, c: vec4<u32>) -> Added {
-    return Added(a ^ b ^ c, (a & b) | ((a ^ b) & c));
+// Logic is several times cheaper than a popcount on most devices, so words pass through carry-save adders.
+// For each pixel, these are the bits that are worth 1, 2, 4 and 8 so far.
+var<private> saved: array<array<u32, 4>, PIXELS>;
+
+fn carries(pixel: i32, level: i32, a: u32, b: u32) -> u32 {
+    let old = saved[pixel][level];
+    saved[pixel][level] = old ^ a ^ b;
+    return (a & b) | ((a | b) & old);
 }
 
-fn count9(x: array<vec4<u32>, 9>) -> vec4<u32> {
-    let a = add3(x[0], x[1], x[2]);
-    let b = add3(x[3], x[4], x[5]);
-    let c = add3(x[6], x[7], x[8]);
-    let low = add3(a.ones, b.ones, c.ones);
-    let high = add3(a.twos, b.twos, c.twos);
-    let twos = countOneBits(low.twos) + countOneBits(high.ones) + 2 * countOneBits(high.twos);
-    return countOneBits(low.ones) + 2 * twos;
+fn padded_word(pixel: i32, n: i32) -> u32 {
+    return select(0, word(pixel, n / PARTS % STEP, n % PARTS), n < STEP * PARTS / 2 * 2);
 }
 
-// Of a pool cell's four bits at most one is set, so the taps in one cell are ORed before they are counted.
-// Along each axis, one tap is alone in its cell: the first at an even pixel, and the last at an odd one.
-fn count_merged(x: array<vec4<u32>, 9>, odd_row: bool, odd_column: bool) -> vec4<u32> {
-    var lone: array<vec4<u32>, 3>;
-    var pair: array<vec4<u32>, 3>;
-    for (var row = 0; row < 3; row++) { // unroll
-        lone[row] = select(x[3 * row], x[3 * row + 2], odd_column);
-        pair[row] = select(x[3 * row + 2], x[3 * row], odd_column) | x[3 * row + 1];
+// Adds four words, and returns the carries that are worth 4.
+fn fours(pixel: i32, n: i32) -> u32 {
+    let first = carries(pixel, 0, padded_word(pixel, n), padded_word(pixel, n + 1));
+    return carries(pixel, 1, first, carries(pixel, 0, padded_word(pixel, n + 2), padded_word(pixel, n + 3)));
+}
+
+// For each pixel, the set bits of its words with `taps`. Pixels take turns, so few taps are needed at a time.
+fn count() -> array<i32, PIXELS> {
+    var totals: array<i32, PIXELS>;
+    for (var p = 0; p < PIXELS; p++) { // unroll
+        // An odd word out starts the count.
+        saved[p] = array(word(p, STEP - 1, PARTS - 1) * (STEP * PARTS % 2), 0, 0, 0);
     }
-    let three = add3(
-        select(lone[0], lone[2], odd_row),
-        select(pair[0], pair[2], odd_row),
-        select(lone[2], lone[0], odd_row) | lone[1],
-    );
-    let last = select(pair[2], pair[0], odd_row) | pair[1];
-    return countOneBits(three.ones) + 2 * countOneBits(three.twos) + countOneBits(last);
+    for (var round = 0; round < ROUNDS; round++) { // unroll
+        var carried: array<array<u32, 4>, PIXELS>;
+        for (var k = 0; k < 4; k++) { // unroll
+            for (var p = 0; p < PIXELS; p++) { // unroll
+                carried[p][k] = fours(p, 16 * round + 4 * k);
+            }
+        }
+        for (var p = 0; p < PIXELS; p++) { // unroll
+            let first = carries(p, 2, carried[p][0], carried[p][1]);
+            totals[p] += 16 * i32(countOneBits(carries(p, 3, first, carries(p, 2, carried[p][2], carried[p][3]))));
+        }
+    }
+    for (var p = 0; p < PIXELS; p++) { // unroll
+        for (var level = 0; level < 4; level++) { // unroll
+            totals[p] += i32(countOneBits(saved[p][level]) << level);
+        }
+    }
+    return totals;
+}
+
+fn add_filter(depth: i32, q: i32, k: i32) {
+    for (var step = 0; step < STEP; step++) { // unroll
+        for (var t = 0; t < TAPS; t++) { // unroll
+            taps[step][t] = weight_word(t / SIDE, depth, step, t % SIDE, q, k);
+        }
+    }
+    let totals = count();
+    for (var p = 0; p < PIXELS; p++) { // unroll
+        sums[p][q] += select(vec4(0), vec4(totals[p]), vec4(0, 1, 2, 3) == vec4(k));
+    }
+}
+
+fn prepare() {
+    if DEEP {
+        load_window(0);
+    }
 }
 
 fn accumulate(depth: i32) {
-    load_window(depth);
-    if MERGED && quad == 0 {
-        for (var p = 0; p < PIXELS; p++) { // unroll
-            var words: array<vec4<u32>, 9>;
-            for (var t = 0; t < 9; t++) { // unroll
-                words[t] = vec4(window[p / COLUMNS + t / 3 + 1][p % COLUMNS + t % 3 + 1]);
-            }
-            occupied[p] += i32(count_merged(words, p >= COLUMNS, p % 2 == 1).x);
-        }
+    if !DEEP {
+        load_window(depth);
     }
     for (var q = 0; q < QUADS; q++) { // unroll
-        var weights: array<vec4<u32>, 9>;
-        for (var t = 0; t < TAPS; t++) { // unroll
-            weights[t] = weight(t / SIDE, depth, t % SIDE, q);
-        }
-        for (var p = 0; p < PIXELS; p++) { // unroll
-            var words: array<vec4<u32>, 9>;
-            for (var t = 0; t < TAPS; t++) { // unroll
-                let input = vec4(window[p / COLUMNS + t / SIDE + 2 - SIDE / 2][p % COLUMNS + t % SIDE + 2 - SIDE / 2]);
-                words[t] = select(weights[t] ^ input, weights[t] & input, MERGED);
-            }
-            if MERGED {
-                sums[p][q] += vec4<i32>(count_merged(words, p >= COLUMNS, p % 2 == 1));
-            } else if SIDE == 3 {
-                sums[p][q] += vec4<i32>(count9(words));
-            } else {
-                sums[p][q] += vec4<i32>(countOneBits(words[0]));
-            }
+        // A software adapter runs a loop twice as fast if it fits the processor's cache of instructions.
+        for (var k = 0; k < 4; k++) { // unroll unless DEEP
+            add_filter(depth, q, k);
         }
     }
-}
-
-// The number of matches.
-fn sum(counted: vec4<i32>, pixel: i32, zeros: vec4<i32>) -> vec4<i32> {
-    // A set input bit gains a match where the weight is 1, and loses one where it is 0.
-    return select(32 * DEPTH * TAPS - counted, zeros + 2 * counted - occupied[pixel], MERGED);
 }

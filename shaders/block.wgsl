@@ -1,8 +1,8 @@
-// One fused block: convolution, batch norm, pool, shortcuts and sign. Another fragment brings `accumulate`
-// and `sum`.
+// One fused block: convolution, batch norm, pool, shortcuts and sign. One fragment brings `prepare`,
+// `accumulate` and `sum`, and one of weights/ brings `weight`, `fetch` and SHARES.
 //
-// An invocation has a tile of 2 × COLUMNS sums, before pooling, for one group of 32 filters. It takes them
-// QUADS × 4 filters at a time. A workgroup shares its group, so a weight has one address for all invocations.
+// An invocation has a tile of 2 × COLUMNS sums, before pooling, for SWEEP groups of 32 filters. It takes
+// them QUADS × 4 filters at a time. A workgroup shares its groups, so a weight has one address for all invocations.
 // Parameters: weights by group, row, depth, column and filter, then NORMS arrays for each group.
 
 var<private> image: i32;
@@ -15,27 +15,14 @@ var<private> sums: array<array<vec4<i32>, QUADS>, PIXELS>;
 // By output pixel: bits, then the pool winners that lie right, and those that lie down.
 var<private> words: array<vec3<u32>, OUTPUTS>;
 
-// The weights in hand for CHUNK steps of depth.
-var<workgroup> staged: array<vec4<u32>, select(1, SIDE * CHUNK * WIDE * QUADS, STAGED)>;
-
 fn stored_weight(row: i32, depth: i32, column: i32, q: i32) -> vec4<u32> {
     return parameters[(((group * SIDE + row) * DEPTH + depth) * WIDE + column) * 8 + quad + q];
 }
 
-fn weight(row: i32, depth: i32, column: i32, q: i32) -> vec4<u32> {
-    if STAGED {
-        return staged[((depth % CHUNK * SIDE + row) * WIDE + column) * QUADS + q];
-    }
-    return stored_weight(row, depth, column, q);
-}
-
-fn stage(first: i32, lane: i32) {
-    workgroupBarrier();
-    for (var at = lane; at < SIDE * min(CHUNK, DEPTH - first) * WIDE * QUADS; at += LANES) {
-        let line = at / (WIDE * QUADS);
-        staged[at] = stored_weight(line % SIDE, first + line / SIDE, at / QUADS % WIDE, at % QUADS);
-    }
-    workgroupBarrier();
+// The same, by its place among the weights in hand from this depth on: by depth, row, column and quad.
+fn listed_weight(depth: i32, at: i32) -> vec4<u32> {
+    let line = at / (WIDE * QUADS);
+    return stored_weight(line % SIDE, depth + line / SIDE, at / QUADS % WIDE, at % QUADS);
 }
 
 // `part` counts multipliers, biases, the same for after the shortcuts, and a filter's zeros.
@@ -93,7 +80,7 @@ fn values(normalised: vec4<i32>, y: i32, x: i32, q: i32, merge: array<vec4<i32>,
 }
 
 fn is_inside(y: i32, x: i32) -> bool {
-    return image < job.images && y * POOL_ROWS < job.height && x * POOL_COLUMNS < job.width;
+    return all(vec3(x * POOL_COLUMNS, y * POOL_ROWS, image) < vec3(job.width, job.height, job.images));
 }
 
 fn finish() {
@@ -131,26 +118,13 @@ fn finish() {
     }
 }
 
-@compute @workgroup_size(LANES)
-fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let tiles = (vec2(job.width, job.height) + vec2(COLUMNS - 1, 1)) / vec2(COLUMNS, 2);
-    let tile = invocation(workgroup, lane);
-    image = tile / tiles.x / tiles.y;
-    top = tile / tiles.x % tiles.y * 2;
-    left = tile % tiles.x * COLUMNS;
-    group = i32(workgroup.y);
-    // With staging, an invocation past the last image stays for the barriers, and stores nothing.
-    if !STAGED && image >= job.images {
-        return;
-    }
-
+fn run_group(lane: i32) {
+    words = array<vec3<u32>, OUTPUTS>();
     for (var first_quad = 0; first_quad < 8; first_quad += QUADS) {
         quad = first_quad;
         sums = array<array<vec4<i32>, QUADS>, PIXELS>();
-        for (var depth = 0; depth < DEPTH; depth++) {
-            if STAGED && depth % CHUNK == 0 {
-                stage(depth, i32(lane));
-            }
+        for (var depth = 0; depth < DEPTH; depth += STEP) {
+            fetch(depth, lane);
             accumulate(depth);
         }
         finish();
@@ -168,5 +142,23 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
                 arena[job.indices + place(y, 2 * group + 1, 2 * GROUPS, x)] = words[o].z;
             }
         }
+    }
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let tiles = (vec2(job.width, job.height) + vec2(COLUMNS - 1, 1)) / vec2(COLUMNS, 2);
+    let tile = invocation(workgroup, lane);
+    image = tile / tiles.x / tiles.y;
+    top = tile / tiles.x % tiles.y * 2;
+    left = tile % tiles.x * COLUMNS;
+    // Where invocations share weights, one that is past the last image stays to fetch them, and stores nothing.
+    if !SHARES && image >= job.images {
+        return;
+    }
+    prepare();
+    for (var turn = 0; turn < SWEEP; turn++) {
+        group = i32(workgroup.y) * SWEEP + turn;
+        run_group(i32(lane));
     }
 }

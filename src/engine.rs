@@ -130,6 +130,14 @@ impl Engine {
         }
     }
 
+    /// The tiles that its adapter can run. A CPU has none.
+    pub fn tiles(&self) -> Vec<Tile> {
+        match &self.processor {
+            Processor::Cpu(_) => Vec::new(),
+            Processor::Gpu(context) => context.tiles(),
+        }
+    }
+
     /// The adapter's name, or `cpu` and its kernel's.
     pub fn name(&self) -> String {
         match &self.processor {

@@ -81,7 +81,8 @@ impl<'a> Window<'a> {
     /// For each pixel, the bits in which the input and the filter differ.
     #[inline(always)]
     pub fn mismatches<L: Lanes, const PIXELS: usize>(self, weights: &[Group]) -> [L; PIXELS] {
-        let (mut counter, pairs) = (Counter::new(self.columns), weights.chunks_exact(2 * self.columns));
+        let (mut counter, pairs) =
+            (Counter::new(self.columns, L::CARRY_SAVE), weights.chunks_exact(2 * self.columns));
         if !pairs.remainder().is_empty() {
             let last = Self { input: &self.input[2 * pairs.len() * self.pitch..], ..self };
             last.add(Product::Mismatches, &mut counter.totals, pairs.remainder());
@@ -96,7 +97,7 @@ impl<'a> Window<'a> {
                 for pixel in 0..PIXELS {
                     let at = pixel * self.step + column * self.gap;
                     let between = counter.before(pixel).xor_xor(first, L::splat(upper[at]));
-                    let after = Counter::<L, PIXELS>::onto(between).xor_xor(second, L::splat(lower[at]));
+                    let after = counter.onto(between).xor_xor(second, L::splat(lower[at]));
                     counter.add(pixel, between, after);
                 }
             }
@@ -116,14 +117,16 @@ struct Counter<L, const PIXELS: usize> {
     totals: [L; PIXELS],
     /// Calls of `add` for each pixel in a round.
     round: usize,
+    /// A constant.
+    carry_save: bool,
     pending: usize,
 }
 
 impl<L: Lanes, const PIXELS: usize> Counter<L, PIXELS> {
     #[inline(always)]
-    fn new(round: usize) -> Self {
+    fn new(round: usize, carry_save: bool) -> Self {
         let zeros = [L::splat(0); PIXELS];
-        Self { ones: zeros, counts: zeros, totals: zeros, round, pending: 0 }
+        Self { ones: zeros, counts: zeros, totals: zeros, round, carry_save, pending: 0 }
     }
 
     /// What to XOR the first word onto.
@@ -134,13 +137,13 @@ impl<L: Lanes, const PIXELS: usize> Counter<L, PIXELS> {
 
     /// What to XOR the second word onto, given the result of the first.
     #[inline(always)]
-    fn onto(between: L) -> L {
-        if L::CARRY_SAVE { between } else { L::splat(0) }
+    fn onto(&self, between: L) -> L {
+        if self.carry_save { between } else { L::splat(0) }
     }
 
     #[inline(always)]
     fn add(&mut self, pixel: usize, between: L, after: L) {
-        if L::CARRY_SAVE {
+        if self.carry_save {
             self.counts[pixel] = self.counts[pixel].count(self.ones[pixel].carries(between, after));
             self.ones[pixel] = after;
         } else {
@@ -150,7 +153,7 @@ impl<L: Lanes, const PIXELS: usize> Counter<L, PIXELS> {
 
     #[inline(always)]
     fn end_round(&mut self) {
-        let (Some(run), counts) = (L::RUN, if L::CARRY_SAVE { self.round } else { 2 * self.round }) else {
+        let (Some(run), counts) = (L::RUN, if self.carry_save { self.round } else { 2 * self.round }) else {
             return;
         };
         self.pending += counts;
@@ -163,7 +166,7 @@ impl<L: Lanes, const PIXELS: usize> Counter<L, PIXELS> {
     fn flush(&mut self) {
         for (total, counts) in self.totals.iter_mut().zip(&mut self.counts) {
             let counted = std::mem::replace(counts, L::splat(0)).widen();
-            *total = total.add(if L::CARRY_SAVE { counted.add(counted) } else { counted });
+            *total = total.add(if self.carry_save { counted.add(counted) } else { counted });
         }
         self.pending = 0;
     }
@@ -197,7 +200,7 @@ impl MergedWindow<'_> {
     /// For each pixel, the bits that are set in both the input and the filter.
     #[inline(always)]
     pub fn overlaps<L: Lanes, const PIXELS: usize>(self) -> [L; PIXELS] {
-        let mut counter = Counter::new(1);
+        let mut counter = Counter::new(1, L::CARRY_SAVE_MERGED);
         // All four cells in one loop would need more registers than there are.
         self.two_cells(&mut counter, [(0, 0)], [(0, 1), (0, 2)]);
         self.two_cells(&mut counter, [(1, 0), (2, 0)], [(1, 1), (1, 2), (2, 1), (2, 2)]);
@@ -217,8 +220,7 @@ impl MergedWindow<'_> {
                 *between = self.cell::<L, PIXELS, FIRST>(counter.before(pixel), line, pixel, first);
             }
             for (pixel, &between) in between.iter().enumerate() {
-                let after =
-                    self.cell::<L, PIXELS, SECOND>(Counter::<L, PIXELS>::onto(between), line, pixel, second);
+                let after = self.cell::<L, PIXELS, SECOND>(counter.onto(between), line, pixel, second);
                 counter.add(pixel, between, after);
             }
             counter.end_round();

@@ -1,7 +1,8 @@
 //! The shader variants and dispatches of a graph's blocks.
 
 use super::layout::Layout;
-use super::source::{Job, Shader, Variant};
+use super::source::{Job, Shader, Sums, Variant};
+use super::tile::SHARERS;
 use super::{Dispatch, LANES, Tile};
 use crate::bits::{Group, WORD};
 use crate::geometry::Size;
@@ -10,6 +11,7 @@ use crate::plan::{Lowered, Norms, Step, Tensor, Weights};
 
 /// Steps of depth whose weights are staged together: 9 KiB at most.
 const CHUNK: usize = 16;
+const MOST_SWEPT: usize = 16;
 
 const LINK_CONSTANTS: [[&str; 5]; MAX_SHORTCUTS] = [
     ["PAIRS0", "GROW0", "CELL_ROWS0", "CELL_COLUMNS0", "HALVE0"],
@@ -19,6 +21,8 @@ const LINK_CONSTANTS: [[&str; 5]; MAX_SHORTCUTS] = [
 /// What is kept of a block once its parameters are on the device.
 pub struct Block {
     pub tile: Tile,
+    /// The groups of filters that one invocation takes.
+    sweep: usize,
     shifts: [u32; 2],
     /// In the order in which they run.
     pub variants: Vec<Variant>,
@@ -27,7 +31,16 @@ pub struct Block {
 impl Block {
     pub fn new(graph: &Graph, node: &Node, step: &Step, lowered: &Lowered, tile: Tile) -> Self {
         let (side, cell, groups) = (node.block.kernel, node.cell(), lowered.norms.len());
+        let deep = tile.is_deep_for(lowered);
+        let step_depth = if deep { lowered.depth } else { 1 };
+        // The groups of filters that share one load of a deep tile's input.
+        let sweep = (1..=MOST_SWEPT).rfind(|sweep| deep && groups % sweep == 0).unwrap_or(1);
+        let parts = if lowered.form == Weights::MergedBits { 4 } else { side * side };
         let mut numbers = vec![
+            ("STEP", step_depth),
+            ("SWEEP", sweep),
+            ("PARTS", parts),
+            ("ROUNDS", (step_depth * parts - 1).div_ceil(16)),
             ("COLUMNS", tile.columns),
             ("QUADS", tile.quads),
             ("PIXELS", 2 * tile.columns),
@@ -35,6 +48,8 @@ impl Block {
             ("CELLS_ACROSS", tile.columns / 2 + 2),
             ("SPAN", (tile.columns - 1) * node.block.stride + side),
             ("CHUNK", CHUNK.min(lowered.depth)),
+            ("SHARERS", SHARERS),
+            ("HELD", (step_depth * side * lowered.columns * tile.quads).div_ceil(SHARERS)),
             ("SIDE", side),
             ("TAPS", side * side),
             ("STRIDE", node.block.stride),
@@ -66,22 +81,22 @@ impl Block {
         let unpools = ("UNPOOLS", node.unpool.is_some());
         let flags = vec![
             unpools,
-            ("STAGED", tile.staged),
-            ("MERGED", lowered.form == Weights::MergedBits),
+            ("DEEP", deep),
             ("HAS_VALUES", node.yields == Yield::Values),
             ("WRITES_BITS", step.output(Tensor::Bits).is_some()),
             ("WRITES_VALUES", step.output(Tensor::Values).is_some()),
             ("WRITES_INDICES", step.output(Tensor::Indices).is_some()),
             ("WRITES_SCORES", node.yields == Yield::Scores),
         ];
-        let shader = match (node.block.conv, lowered.form) {
-            (Conv::Adapter, _) => Shader::Adapter,
-            (Conv::Linear, _) => Shader::Linear,
-            (Conv::Binary, Weights::Float) => Shader::Float,
-            (Conv::Binary, _) => Shader::Binary,
+        let sums = match (node.block.conv, lowered.form) {
+            (Conv::Adapter, _) => Sums::Adapter,
+            (Conv::Linear, _) => Sums::Linear,
+            (Conv::Binary, Weights::Float) => Sums::Float,
+            (Conv::Binary, Weights::MergedBits) => Sums::Merged,
+            (Conv::Binary, _) => Sums::Mismatches,
         };
         let variant = |shader, numbers, flags| Variant { shader, lanes: LANES, numbers, flags };
-        let expand = (shader == Shader::Float)
+        let expand = (sums == Sums::Float)
             .then(|| variant(Shader::Expand, vec![("WORDS", node.input.channels / WORD)], vec![unpools]));
         let verdict = (node.yields == Yield::Scores).then(|| {
             let numbers = [
@@ -91,9 +106,11 @@ impl Block {
             ];
             variant(Shader::Verdict, numbers.into(), Vec::new())
         });
-        let variants =
-            [expand, Some(variant(shader, numbers, flags)), verdict].into_iter().flatten().collect();
-        Self { tile, shifts: [lowered.shift, lowered.merge_shift], variants }
+        let variants = [expand, Some(variant(Shader::Block(sums, tile.supply), numbers, flags)), verdict]
+            .into_iter()
+            .flatten()
+            .collect();
+        Self { tile, sweep, shifts: [lowered.shift, lowered.merge_shift], variants }
     }
 
     /// One for each variant.
@@ -121,7 +138,7 @@ impl Block {
                 Shader::Verdict => (size.area(), 1),
                 _ => (
                     size.height.div_ceil(2) * size.width.div_ceil(self.tile.columns),
-                    node.block.channels.div_ceil(WORD),
+                    node.block.channels.div_ceil(WORD) / self.sweep,
                 ),
             };
             Dispatch { program, job, workgroups: [(layout.images * each).div_ceil(LANES), groups] }

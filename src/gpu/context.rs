@@ -9,6 +9,7 @@ use pollster::block_on;
 use wgpu::util::DeviceExt;
 use wgpu::{BufferBindingType, DeviceType, ErrorFilter};
 
+use super::Tile;
 use super::source::{Job, Variant};
 use crate::error::{Error, Result};
 
@@ -49,10 +50,11 @@ pub(crate) struct Context {
 pub(super) type Mapping = OneshotReceiver<Result<(), wgpu::BufferAsyncError>>;
 
 impl Context {
-    /// Opens an adapter within WebGPU's default limits, with timestamps if it has them.
+    /// Opens an adapter within WebGPU's default limits, with timestamps and subgroups if it has them.
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features()
+                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP),
             required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
             ..Default::default()
         };
@@ -82,6 +84,11 @@ impl Context {
 
     pub fn info(&self) -> wgpu::AdapterInfo {
         self.device.adapter_info()
+    }
+
+    /// The tiles that the device can run.
+    pub fn tiles(&self) -> Vec<Tile> {
+        Tile::ALL.into_iter().filter(|tile| tile.runs_on(&self.device)).collect()
     }
 
     /// The most bytes that one binding can have.

@@ -71,7 +71,12 @@ impl Gpu {
         tile: Option<Tile>,
         batch: usize,
     ) -> Result<Self> {
-        let (graph, kind) = (model.graph(), context.info().device_type);
+        let (graph, device) = (model.graph(), &context.device);
+        if let Some(tile) = tile.filter(|tile| !tile.runs_on(device)) {
+            return Err(Error::NoDevice(format!(
+                "the tile {tile} needs subgroups, which this adapter lacks"
+            )));
+        }
         let plan = Plan::new(graph);
         let (mut blocks, mut stages) = (Vec::new(), Vec::<Vec<(Variant, wgpu::BindGroup)>>::new());
         for ((node, layer), step) in model.blocks().zip(&plan.steps) {
@@ -79,7 +84,7 @@ impl Gpu {
             let parameters =
                 context.parameters(&[cast_slice(&lowered.weights), cast_slice(&lowered.norms)].concat())?;
             let block =
-                Block::new(graph, node, step, &lowered, tile.unwrap_or(Tile::choose(kind, node.fan_in())));
+                Block::new(graph, node, step, &lowered, tile.unwrap_or(Tile::choose(device, &lowered)));
             stages.push(block.variants.iter().map(|variant| (variant.clone(), parameters.clone())).collect());
             blocks.push(block);
         }

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use super::tile::Supply;
+
 /// A dispatch has at most this many workgroups along x. The rest fold into z.
 pub const FOLD: usize = 1 << 15;
 
@@ -42,34 +44,53 @@ job! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shader {
-    Adapter,
-    Binary,
-    Linear,
-    Float,
+    Block(Sums, Supply),
     Expand,
     Verdict,
     Dense,
     Lstm,
 }
 
+/// What a block's convolution adds up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sums {
+    Adapter,
+    Mismatches,
+    Merged,
+    Linear,
+    Float,
+}
+
 macro_rules! fragments {
     ($($name:literal),*) => {
-        concat!(include_str!("../../shaders/bindings.wgsl"), $(include_str!(concat!("../../shaders/", $name, ".wgsl"))),*)
+        concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),*)
     };
 }
 
 impl Shader {
-    fn template(self) -> &'static str {
-        match self {
-            Self::Adapter => fragments!("block", "adapter"),
-            Self::Binary => fragments!("block", "planes", "binary"),
-            Self::Linear => fragments!("block", "planes", "linear"),
-            Self::Float => fragments!("block", "planes", "float"),
-            Self::Expand => fragments!("planes", "expand"),
-            Self::Verdict => fragments!("verdict"),
-            Self::Dense => fragments!("dense"),
-            Self::Lstm => fragments!("lstm"),
-        }
+    fn template(self) -> String {
+        let own: &[&str] = match self {
+            Self::Block(sums, supply) => &[
+                fragments!("block"),
+                match supply {
+                    Supply::Direct => fragments!("weights/direct"),
+                    Supply::Staged => fragments!("weights/staged"),
+                    Supply::Shuffled => fragments!("weights/shuffled"),
+                },
+                match sums {
+                    Sums::Adapter => fragments!("adapter"),
+                    Sums::Mismatches => fragments!("planes", "binary", "mismatches"),
+                    Sums::Merged => fragments!("planes", "binary", "merged"),
+                    Sums::Linear => fragments!("planes", "linear"),
+                    Sums::Float => fragments!("planes", "float"),
+                },
+            ],
+            Self::Expand => &[fragments!("planes", "expand")],
+            Self::Verdict => &[fragments!("verdict")],
+            Self::Dense => &[fragments!("dense")],
+            Self::Lstm => &[fragments!("lstm")],
+        };
+        fragments!("bindings").to_owned() + &own.concat()
     }
 }
 
@@ -96,13 +117,20 @@ impl Variant {
     }
 
     /// Writes `for (var i = 0; i < COUNT; i++) { // unroll` as COUNT blocks, with `i` a constant in each.
+    /// `// unroll unless FLAG` leaves the loop where that flag is set.
     fn unroll(&self, mut lines: &[&str], text: &mut String) {
         while let Some(line) = lines.split_off_first() {
             let words: Vec<_> = line.split([' ', ';']).filter(|word| !word.is_empty()).collect();
-            let ["for", "(var", name, "=", "0", _, "<", count, _, "{", "//", "unroll"] = words[..] else {
+            let ["for", "(var", name, "=", "0", _, "<", count, _, "{", "//", "unroll", ref exception @ ..] =
+                words[..]
+            else {
                 text.extend([line, "\n"]);
                 continue;
             };
+            if matches!(exception, &["unless", flag] if self.flags.iter().any(|&own| own == (flag, true))) {
+                text.extend([line, "\n"]);
+                continue;
+            }
             let named = self.numbers.iter().find(|(name, _)| *name == count).map(|(_, number)| *number);
             let count =
                 named.or(count.parse().ok()).expect("an unrolled loop counts to a number of the variant");

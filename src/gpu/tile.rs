@@ -1,6 +1,8 @@
 //! The shapes of work that one invocation of a convolution can take.
 
-use wgpu::DeviceType;
+use wgpu::{Device, DeviceType, Features};
+
+use crate::plan::{Lowered, Weights};
 
 /// One invocation's share of a convolution: 2 rows of some columns, for some filters at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,42 +10,79 @@ pub struct Tile {
     pub(super) columns: usize,
     /// Filters, in fours.
     pub(super) quads: usize,
-    /// Whether a workgroup copies its weights into workgroup memory first.
-    pub(super) staged: bool,
+    pub(super) supply: Supply,
 }
 
-impl Tile {
-    const SMALL: Self = Self { columns: 2, quads: 2, staged: false };
-    const SOFTWARE: Self = Self { columns: 8, quads: 2, staged: false };
-    const INTEGRATED: Self = Self { columns: 2, quads: 2, staged: true };
-    const DISCRETE: Self = Self { columns: 4, quads: 2, staged: true };
+/// How weights reach an invocation: see `shaders/weights`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Supply {
+    Direct,
+    Staged,
+    /// Needs subgroups.
+    Shuffled,
+}
 
-    /// Every variant, for a sweep.
-    pub const ALL: [Self; 7] = [
-        Self::SMALL,
-        Self { columns: 4, quads: 2, staged: false },
-        Self { columns: 8, quads: 1, staged: false },
-        Self::SOFTWARE,
+/// The invocations that share the loads of shuffled weights.
+pub(super) const SHARERS: usize = 8;
+
+/// The most words of depth that a deep tile holds.
+const DEEPEST: usize = 16;
+
+impl Tile {
+    const PLAIN: Self = Self { columns: 4, quads: 2, supply: Supply::Direct };
+    const INTEGRATED: Self = Self { columns: 2, quads: 2, supply: Supply::Staged };
+    const DISCRETE: Self = Self { columns: 4, quads: 2, supply: Supply::Staged };
+    const DEEP: Self = Self { columns: 2, quads: 1, supply: Supply::Shuffled };
+    const SHUFFLED: Self = Self { columns: 4, quads: 2, supply: Supply::Shuffled };
+    const WIDE: Self = Self { columns: 4, quads: 4, supply: Supply::Shuffled };
+
+    /// Every variant.
+    pub const ALL: [Self; 8] = [
+        Self { columns: 2, quads: 2, supply: Supply::Direct },
+        Self::PLAIN,
         Self::INTEGRATED,
-        Self { columns: 2, quads: 4, staged: true },
+        Self { columns: 2, quads: 4, supply: Supply::Staged },
         Self::DISCRETE,
+        Self::DEEP,
+        Self::SHUFFLED,
+        Self::WIDE,
     ];
 
-    /// The default for a kind of adapter, and a block whose filters have this many weights.
-    pub(super) fn choose(kind: DeviceType, fan_in: usize) -> Self {
-        match kind {
-            // Each load is slow there, so large tiles win, but they take long to compile.
-            DeviceType::Cpu if fan_in >= 512 => Self::SOFTWARE,
-            DeviceType::Cpu => Self::SMALL,
+    /// The default for a device and a block.
+    pub(super) fn choose(device: &Device, lowered: &Lowered) -> Self {
+        match device.adapter_info().device_type {
+            DeviceType::Cpu if !Self::DEEP.runs_on(device) => Self::PLAIN,
+            DeviceType::Cpu if Self::DEEP.is_deep_for(lowered) => Self::DEEP,
+            DeviceType::Cpu if lowered.form == Weights::Pairs => Self::SHUFFLED,
+            DeviceType::Cpu => Self::WIDE,
             DeviceType::DiscreteGpu => Self::DISCRETE,
             _ => Self::INTEGRATED,
         }
     }
+
+    /// Whether an invocation holds this block's input at its whole depth, for all its filters. That takes
+    /// more registers than a GPU has, and spares a software adapter most of its loads.
+    pub(super) fn is_deep_for(self, lowered: &Lowered) -> bool {
+        let is_bits = matches!(lowered.form, Weights::Bits | Weights::MergedBits);
+        self == Self::DEEP && is_bits && lowered.depth <= DEEPEST
+    }
+
+    /// Whether the device has the optional features that this tile needs.
+    pub(super) fn runs_on(self, device: &Device) -> bool {
+        let shuffles = device.features().contains(Features::SUBGROUP)
+            && device.adapter_info().subgroup_min_size as usize >= SHARERS;
+        self.supply != Supply::Shuffled || shuffles
+    }
 }
 
-/// As rows, columns and filters: `2x4x8`, or `2x4x8-staged`.
+/// As rows, columns and filters: `2x4x8`, `2x4x8-staged` or `2x4x8-shuffled`.
 impl std::fmt::Display for Tile {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "2x{}x{}{}", self.columns, 4 * self.quads, if self.staged { "-staged" } else { "" })
+        let supply = match self.supply {
+            Supply::Direct => "",
+            Supply::Staged => "-staged",
+            Supply::Shuffled => "-shuffled",
+        };
+        write!(f, "2x{}x{}{supply}", self.columns, 4 * self.quads)
     }
 }

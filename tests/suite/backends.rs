@@ -92,6 +92,7 @@ const EVERY_STEP: &str = r#"
       { name = "a", conv = "adapter", kernel = 5, stride = 2, channels = 544 },
       { name = "b", conv = "binary", kernel = 3, channels = 32, pool = "2x2" },
       { name = "c", conv = "binary", kernel = 3, channels = 64, unpool = "b", shortcuts = [{ from = "b" }] },
+      { name = "c2", conv = "binary", kernel = 3, channels = 96 },
       { name = "d", conv = "binary", kernel = 1, channels = 32, pool = "2x1" },
       { name = "e", conv = "linear", kernel = 1, channels = 4 },
     ]"#;
@@ -100,7 +101,10 @@ const EVERY_STEP: &str = r#"
 fn every_tile_matches_the_reference() {
     let model = Model::random(toml::from_str(EVERY_STEP).unwrap(), 0).unwrap();
     let case = Case::new(model, 5, 20, &mut Dice::seed_from_u64(0));
-    for tile in Tile::ALL {
+    let engine = Engine::new(gpu()).unwrap();
+    let is_lavapipe = engine.name().contains("llvmpipe") && cfg!(target_arch = "x86_64");
+    assert!(!is_lavapipe || engine.tiles() == Tile::ALL);
+    for tile in engine.tiles() {
         case.check(Options { tile: Some(tile), ..gpu() });
     }
     case.check(Options { kernel: Kernel::Float, ..gpu() });

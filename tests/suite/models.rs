@@ -62,7 +62,7 @@ fn the_paper_model_has_the_papers_size() {
     let paper = Model::named("paper").unwrap();
     let nodes = paper.graph().nodes();
     assert_eq!(nodes.iter().map(|node| node.weights()).sum::<usize>() / 10_000, 1738);
-    assert_eq!((nodes.iter().map(|node| node.macs()).sum::<u64>() + 5_000_000) / 10_000_000, 1955);
+    assert_eq!(nodes.iter().map(|node| node.macs()).sum::<u64>() / 10_000_000, 1955);
     assert!(paper.to_bytes().len() <= 2_300_000);
 }
 

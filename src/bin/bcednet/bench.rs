@@ -32,7 +32,7 @@ pub struct Args {
     /// A GPU tile, as --sweep names them
     #[arg(long, value_parser = tile)]
     tile: Option<Tile>,
-    /// Time every GPU tile
+    /// Time the default GPU tiles, and then each tile alone
     #[arg(long, conflicts_with = "tile")]
     sweep: bool,
 }
@@ -88,7 +88,6 @@ fn median(mut times: Vec<f64>) -> f64 {
 fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
     let engine = Engine::new(options.clone())?;
     let adapter = engine.adapter();
-    ensure!(adapter.is_some() || options.tile.is_none(), Usage("tiles are a GPU's: add --device gpu".into()));
     let (stages, input) = (inspect::stages(&model), model.graph().input());
     let network = engine.load(model)?;
     let mut dice = Xoshiro256PlusPlus::seed_from_u64(0);
@@ -193,7 +192,10 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         Arithmetic::Xnor => Kernel::Xnor,
         Arithmetic::Float => Kernel::Float,
     };
-    for tile in if args.sweep { Tile::ALL.map(Some).to_vec() } else { vec![args.tile] } {
+    let tiles = if args.sweep || args.tile.is_some() { Some(common.engine()?.tiles()) } else { None };
+    ensure!(tiles != Some(Vec::new()), Usage("tiles are a GPU's: add --device gpu".into()));
+    let swept = tiles.filter(|_| args.sweep).into_iter().flatten().map(Some);
+    for tile in std::iter::once(args.tile).chain(swept) {
         let measurement = measure(
             args,
             Options { kernel, tile, batch: args.batch.into(), ..common.options() },

@@ -17,6 +17,8 @@ pub(super) trait Lanes: bytemuck::Pod {
     const RUN: Option<usize>;
     /// Whether a carry-save adder costs less than a `count`.
     const CARRY_SAVE: bool;
+    /// Whether it still does among merged taps, which leave fewer registers.
+    const CARRY_SAVE_MERGED: bool = Self::CARRY_SAVE;
 
     fn splat(word: u32) -> Self;
     fn load_values(values: &[i16; WORD]) -> Self;

@@ -48,6 +48,7 @@ const C: i32 = 0xaa;
 impl Lanes for Avx512 {
     const RUN: Option<usize> = None;
     const CARRY_SAVE: bool = true;
+    const CARRY_SAVE_MERGED: bool = false;
 
     each_register! {
         fn xor_xor(a, b, c) { unsafe { _mm512_ternarylogic_epi32(a, b, c, A ^ B ^ C) } }
