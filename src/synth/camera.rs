@@ -36,13 +36,16 @@ pub(super) fn photograph(scene: &mut Plane, lens: &Lens, dice: &mut Dice) {
         let light = |x: f32, y: f32| 1.0 + across * (x - 0.5) + down * (y - 0.5) + bow * (x - 0.5).powi(2);
         scene.combine(&Plane::from_fn(size, light), |value, light| value * light);
     }
-    if dice.chance(0.08) {
-        let (x, y, radius) = (dice.range(0.0..1.0), dice.range(0.0..1.0), dice.range(0.08..0.4));
-        let (strength, level) = (dice.range(0.2..0.6), if dice.chance(0.6) { high } else { low });
+    if dice.chance(0.13) {
+        let (x, y, radius) = (dice.range(0.0..1.0), dice.range(0.0..1.0), dice.range(0.08..0.6));
+        let (strength, level) = (
+            dice.range(0.2..0.85),
+            if dice.chance(0.65) { high + dice.range(0.0..1.2) * contrast } else { low },
+        );
         let spot = |across: f32, down: f32| {
             strength / (1.0 + ((across - x).powi(2) + 0.1 * (down - y).powi(2)) / (radius * radius)).powi(2)
         };
-        scene.cover(&Plane::from_fn(size, spot), &Plane::filled(size, level));
+        scene.cover(&Plane::from_fn(size, spot), &Plane::filled(size, level.min(1.0)));
     }
     *scene = scene.blurred(lens.blur);
     if dice.chance(0.2) {

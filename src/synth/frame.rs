@@ -64,17 +64,22 @@ impl View {
         let points: Vec<_> = glyphs.flat_map(Path::points).map(|&point| warp.apply(point)).collect();
         let [left, top, right, bottom] = tiny_skia::Rect::from_points(&points)
             .map_or([0.0, 0.0, 3.0 * EM, EM], |b| [b.left(), b.top(), b.right(), b.bottom()]);
-        let height = (bottom - top).max(0.4 * EM);
+        let (height, inked) = ((bottom - top).max(0.4 * EM), (left, right));
         let (slack, clipped): (&[f32], _) = match look {
             Look::Print => (&[0.0, 0.1, 0.2, 0.3, 0.45], 0.0),
             Look::Sign => (&[0.0, 0.03, 0.1, 0.16, 0.2, 0.26, 0.34, 0.5], 0.1),
-            Look::Street => (&[0.1, 0.2, 0.3, 0.4, 0.55, 0.7], 0.1),
+            Look::Street => (&[0.05, 0.1, 0.2, 0.3, 0.4, 0.55, 0.7], 0.1),
         };
         let slack = *dice.pick(slack) * height;
         let mut margin =
             |scale: f32| scale * slack * dice.range(0.15..1.0) - dice.sometimes(clipped, 0.04 * height);
         let (top, bottom) = (top - margin(1.0), bottom + margin(1.0));
-        let (left, right) = (left - margin(1.2), right + margin(1.2));
+        let (mut left, mut right) = (left - margin(1.2), right + margin(1.2));
+        if dice.chance(1.5 * clipped) {
+            // A box with room above and below may still cut into the first and last letters.
+            let mut cut = || dice.range(-0.04..0.08) * height.min(EM);
+            (left, right) = (inked.0 + cut(), inked.1 - cut());
+        }
         Self {
             warp,
             corner: (left, top),

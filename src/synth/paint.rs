@@ -28,17 +28,26 @@ pub(super) fn scene(layout: &Layout, look: Look, materials: &Materials, dice: &m
     }
     // A pixel's size as a share of the crop's height, across and down.
     let pixel = [layout.aspect / size.width as f32, 1.0 / size.height as f32];
-    let offset = |reach: f32, dice: &mut Dice| {
-        let (x, y) = (dice.range(-reach..reach) / layout.aspect, dice.range(-reach..reach));
-        Plane::from_fn(size, |across, down| layout.ink.at(across - x, down - y))
+    let moved = |x: f32, y: f32| {
+        Plane::from_fn(size, |across, down| layout.ink.at(across - x / layout.aspect, down - y))
     };
+    let offset = |reach: f32, dice: &mut Dice| moved(dice.range(-reach..reach), dice.range(-reach..reach));
+    if dice.chance(0.1) {
+        // Letters that stand out from a wall show their sides.
+        let (x, y) = (dice.range(-0.1..0.1), dice.range(-0.06..0.1));
+        let side = shade(if dice.chance(0.6) { dice.range(-1.5..-0.2) } else { dice.range(0.3..1.8) });
+        [1.0, 0.5].into_iter().for_each(|share| scene.cover(&moved(share * x, share * y), &side));
+    }
     if dice.chance(0.12) {
         let softness = dice.range(0.0..0.04);
         let shadow = offset(0.08, dice).blurred(pixel.map(|side| softness / side));
         scene.cover(&shadow, &shade(dice.range(-1.0..0.4)));
     }
     if let Some(outline) = &layout.outline {
-        scene.cover(outline, &shade(dice.range(-1.2..0.3)));
+        scene.cover(
+            outline,
+            &shade(if dice.chance(0.8) { dice.range(-1.2..0.3) } else { dice.range(1.2..2.0) }),
+        );
     }
     let mut paint = Plane::filled(size, ink);
     if dice.chance(0.2) {
@@ -47,6 +56,12 @@ pub(super) fn scene(layout: &Layout, look: Look, materials: &Materials, dice: &m
     if dice.chance(0.12) {
         let fade = dice.bell(0.4 * contrast);
         paint.combine(&Plane::from_fn(size, |_, down| fade * (down - 0.5)), |paint, fade| paint + fade);
+    }
+    if dice.chance(0.05) {
+        // Part of the word has another colour.
+        let (seam, side) = (dice.range(0.1..0.9), dice.chance(0.5));
+        paint
+            .cover(&Plane::from_fn(size, |x, _| f32::from((x < seam) == side)), &shade(dice.range(0.3..0.7)));
     }
     if dice.chance(0.08) {
         // Embossed: the side away from the light is shaded.
