@@ -3,83 +3,127 @@
 /// Spellings kept at each step.
 const WIDTH: usize = 24;
 /// A spelling this much less likely than the best is dropped.
-const LEAST_SHARE: f64 = 2e-4;
+const LEAST_SHARE: f32 = 5e-4;
 
-/// A spelling, and the probability of the paths that give it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Candidate {
-    pub classes: Vec<u16>,
+/// A spelling in the beam, and the probability of the paths that give it.
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Its place in the tree of spellings.
+    node: usize,
     /// Of the paths that end in a blank.
-    closed: f64,
+    closed: f32,
     /// Of those that end in its last class.
-    open: f64,
+    open: f32,
 }
 
-impl Candidate {
-    pub fn probability(&self) -> f64 {
+impl Entry {
+    fn probability(&self) -> f32 {
         self.closed + self.open
     }
 }
 
-/// Each step lists its classes that are worth trying, with their probabilities. The likeliest comes first in
-/// the result, whose probabilities are to be multiplied by the number that comes with it.
-pub fn search(steps: impl Iterator<Item = Vec<(u16, f64)>>) -> (Vec<Candidate>, f64) {
-    let (mut beam, mut scale) = (vec![Candidate { classes: Vec::new(), closed: 1.0, open: 0.0 }], 1.0);
-    for step in steps {
-        let of = |wanted: u16| step.iter().find(|(class, _)| *class == wanted).map_or(0.0, |entry| entry.1);
-        let floor = LEAST_SHARE * step.iter().map(|entry| entry.1).fold(0.0, f64::max);
-        let mut grown = Vec::new();
-        for candidate in &mut beam {
-            let (last, total) = (candidate.classes.last().copied(), candidate.probability());
-            for &(class, probability) in step.iter().filter(|(class, _)| *class != 0) {
-                let open = probability * if last == Some(class) { candidate.closed } else { total };
-                if open > floor {
-                    grown.push(Candidate {
-                        classes: [&candidate.classes[..], &[class]].concat(),
-                        closed: 0.0,
-                        open,
-                    });
-                }
-            }
-            (candidate.closed, candidate.open) = (total * of(0), candidate.open * last.map_or(0.0, of));
-        }
-        let known = beam.len();
-        for candidate in grown {
-            match beam[..known].iter_mut().find(|other| other.classes == candidate.classes) {
-                Some(same) => same.open += candidate.open,
-                None => beam.push(candidate),
-            }
-        }
-        beam.sort_by(|a, b| b.probability().total_cmp(&a.probability()));
-        let best = beam[0].probability().max(f64::MIN_POSITIVE);
-        beam.truncate(beam.partition_point(|other| other.probability() > LEAST_SHARE * best).clamp(1, WIDTH));
-        beam.iter_mut().for_each(|candidate| {
-            (candidate.closed, candidate.open) = (candidate.closed / best, candidate.open / best)
-        });
-        scale *= best;
+/// A spelling, as a shorter one and one more class.
+#[derive(Clone, Copy)]
+struct Node {
+    parent: usize,
+    class: u16,
+}
+
+/// A search over a word's steps.
+pub struct Beam {
+    entries: Vec<Entry>,
+    /// The first is the empty spelling.
+    tree: Vec<Node>,
+    /// The entries' probabilities are to be multiplied by this, which keeps the best at 1.
+    scale: f64,
+    /// Kept for its memory: for each entry and each class of a step, what the one gains with the other.
+    growth: Vec<f32>,
+}
+
+impl Beam {
+    pub fn new() -> Self {
+        let (empty, root) =
+            (Entry { node: 0, closed: 1.0, open: 0.0 }, Node { parent: usize::MAX, class: 0 });
+        Self { entries: vec![empty], tree: vec![root], scale: 1.0, growth: Vec::new() }
     }
-    (beam, scale)
+
+    /// Takes a step with this probability of a `blank`, and these other `classes` that are worth trying.
+    pub fn step(&mut self, blank: f32, classes: &[(u16, f32)]) {
+        let Self { entries, tree, growth, .. } = self;
+        growth.clear();
+        for entry in entries.iter() {
+            let before =
+                |class| if class == tree[entry.node].class { entry.closed } else { entry.probability() };
+            growth.extend(classes.iter().map(|&(class, probability)| probability * before(class)));
+        }
+        for at in 0..entries.len() {
+            let (entry, node) = (entries[at], tree[entries[at].node]);
+            let open = classes.iter().position(|&(class, _)| class == node.class).map_or(0.0, |own| {
+                let parent = entries.iter().position(|other| other.node == node.parent);
+                let grown =
+                    parent.map_or(0.0, |parent| std::mem::take(&mut growth[parent * classes.len() + own]));
+                entry.open * classes[own].1 + grown
+            });
+            entries[at] = Entry { closed: entry.probability() * blank, open, ..entry };
+        }
+        let kept = entries.iter().map(Entry::probability);
+        let best = kept.chain(growth.iter().copied()).fold(f32::MIN_POSITIVE, f32::max);
+        for (at, &open) in growth.iter().enumerate().filter(|(_, open)| **open > LEAST_SHARE * best) {
+            tree.push(Node {
+                parent: entries[at / classes.len()].node,
+                class: classes[at % classes.len()].0,
+            });
+            entries.push(Entry { node: tree.len() - 1, closed: 0.0, open });
+        }
+        entries.retain(|entry| entry.probability() > LEAST_SHARE * best);
+        if entries.len() > WIDTH {
+            // The bits of positive floats are in their order.
+            entries.select_nth_unstable_by_key(WIDTH, |entry| !entry.probability().to_bits());
+            entries.truncate(WIDTH);
+        }
+        entries
+            .iter_mut()
+            .for_each(|entry| (entry.closed, entry.open) = (entry.closed / best, entry.open / best));
+        self.scale *= f64::from(best);
+    }
+
+    /// Each spelling, with its probability as a multiple of [`scale`](Self::scale).
+    pub fn spellings(&self) -> impl Iterator<Item = (Vec<u16>, f32)> {
+        self.entries.iter().map(|entry| {
+            let nodes = std::iter::successors(self.tree.get(entry.node), |node| self.tree.get(node.parent));
+            let mut classes: Vec<_> = nodes.map(|node| node.class).take_while(|&class| class > 0).collect();
+            classes.reverse();
+            (classes, entry.probability())
+        })
+    }
+
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// Each spelling with its probability in percent, after steps with these probabilities of class 1.
+    fn search(steps: &[f32]) -> Vec<(Vec<u16>, f64)> {
+        let mut beam = Beam::new();
+        steps.iter().for_each(|&probability| beam.step(1.0 - probability, &[(1, probability)]));
+        beam.spellings()
+            .map(|(classes, share)| (classes, (100.0 * beam.scale() * f64::from(share)).round()))
+            .collect()
+    }
+
     #[test]
     fn a_spelling_gets_the_sum_of_its_paths() {
         // Over two steps, "a" is aa, a- or -a: 0.16 + 0.24 + 0.24. The best single path is --, at 0.36.
-        let (beam, scale) = search([(); 2].into_iter().map(|()| vec![(0, 0.6), (1, 0.4)]));
-        let found: Vec<_> =
-            beam.iter().map(|c| (c.classes.clone(), (100.0 * scale * c.probability()).round())).collect();
-        assert_eq!(found, [(vec![1], 64.0), (vec![], 36.0)]);
+        assert_eq!(search(&[0.4, 0.4]), [(vec![], 36.0), (vec![1], 64.0)]);
     }
 
     #[test]
     fn only_a_blank_doubles_a_letter() {
-        let best = |classes: [u16; 3]| {
-            search(classes.into_iter().map(|class| vec![(class, 1.0)])).0[0].classes.clone()
-        };
-        assert_eq!(best([1, 1, 1]), [1]);
-        assert_eq!(best([1, 0, 1]), [1, 1]);
+        assert_eq!(search(&[1.0, 1.0, 1.0]), [(vec![1], 100.0)]);
+        assert_eq!(search(&[1.0, 0.0, 1.0]), [(vec![1, 1], 100.0)]);
     }
 }

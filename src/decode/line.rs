@@ -2,15 +2,30 @@
 
 use std::ops::Range;
 
-use super::{Columns, Emission, Lexicon, beam};
+use super::beam::Beam;
+use super::{Columns, Emission, Lexicon};
 use crate::error::{Error, Result};
 use crate::model::{Alphabet, Model, Prior};
 
 /// A class less likely than this at a step is not tried there.
-const LEAST_LOGARITHM: f32 = -8.5;
+const LEAST_LOGARITHM: f32 = -7.0;
 
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+/// The prior's weights, in nats. They were chosen on the dev sets.
+mod weight {
+    /// For each character: CTC drops a doubtful letter more often than it adds one.
+    pub const LENGTH: f32 = 0.3;
+    /// For each nat by which a word's letters are less surprising than `USUAL_SURPRISE` a letter.
+    pub const SURPRISE: f32 = 0.25;
+    pub const USUAL_SURPRISE: f32 = 2.6;
+    /// For a listed word, and for each nat by which it is common.
+    pub const LISTED: f32 = 3.0;
+    pub const COMMON: f32 = 0.4;
+    /// The least for unlikely letters, and for letters among digits.
+    pub const CODE: f32 = -1.5;
+    pub const NUMBER: f32 = 0.5;
+    /// For accents or punctuation inside a word.
+    pub const MARKED: f32 = -0.5;
+    pub const MIXED_CASE: f32 = -1.0;
 }
 
 /// A word of a line.
@@ -119,32 +134,26 @@ fn listed(
 fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usize>) -> (String, f32) {
     let alphabet = model.alphabet();
     let [space, unknown] = [' ', Alphabet::UNKNOWN].map(|character| alphabet.class(character));
-    let likely = |(at, step): (usize, &[f32])| {
+    let (mut beam, mut likely) = (Beam::new(), Vec::new());
+    for (at, step) in columns.steps().enumerate().take(room.end).skip(room.start) {
         let gap = if space > 0 && !inked.contains(&at) { step[usize::from(space)].exp() } else { 0.0 };
-        let classes = (0..)
-            .zip(step)
-            .skip(1)
-            .filter(|&(class, &logarithm)| logarithm > LEAST_LOGARITHM && class != space && class != unknown);
-        let classes = classes.map(|(class, logarithm)| (class, f64::from(logarithm.exp())));
-        [(0, f64::from(step[0].exp() + gap))].into_iter().chain(classes).collect()
-    };
-    let (candidates, scale) =
-        beam::search(columns.steps().enumerate().take(room.end).skip(room.start).map(likely));
-    let weigh = |candidate: &beam::Candidate| {
-        let text: String = candidate.classes.iter().filter_map(|&class| alphabet.character(class)).collect();
-        let bonus = model
-            .prior
-            .as_ref()
-            .filter(|_| candidates.len() > 1)
-            .map_or(0.0, |prior| plausibility(prior, &text));
-        (candidate.probability() * f64::from(bonus.exp()), text)
-    };
-    let weighed: Vec<_> = candidates.iter().map(weigh).collect();
-    let total: f64 = weighed.iter().map(|(weight, _)| weight).sum();
-    let covered = scale * candidates.iter().map(beam::Candidate::probability).sum::<f64>();
-    let (weight, text) = weighed.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
-    let confidence = (covered * weight / total.max(f64::MIN_POSITIVE)).min(1.0) as f32;
-    (text, confidence.powf(knob("K_POW", 1.5)))
+        let classes = (0..).zip(step).filter(|&(class, &logarithm)| {
+            logarithm > LEAST_LOGARITHM && ![0, space, unknown].contains(&class)
+        });
+        likely.clear();
+        likely.extend(classes.map(|(class, logarithm)| (class, logarithm.exp())));
+        beam.step(step[0].exp() + gap, &likely);
+    }
+    let (mut best, mut covered, mut total) = ((0.0, String::new()), 0.0, f32::MIN_POSITIVE);
+    for (classes, probability) in beam.spellings() {
+        let text: String = classes.into_iter().filter_map(|class| alphabet.character(class)).collect();
+        let weight = probability * model.prior.as_ref().map_or(0.0, |prior| plausibility(prior, &text)).exp();
+        (covered, total) = (covered + probability, total + weight);
+        if weight > best.0 {
+            best = (weight, text);
+        }
+    }
+    (best.1, (beam.scale() * f64::from(covered * (best.0 / total))).min(1.0) as f32)
 }
 
 /// In nats, how much to favour a spelling. The range is narrow, so that a clearly printed code is never
@@ -152,23 +161,20 @@ fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usiz
 fn plausibility(prior: &Prior, text: &str) -> f32 {
     let core = text.trim_matches(|character: char| !character.is_alphanumeric());
     let core = core.strip_suffix("'s").or(core.strip_suffix("'S")).unwrap_or(core);
-    let tail = || core.chars().skip(1);
-    let mixed_case = core.chars().any(char::is_lowercase) && tail().any(char::is_uppercase);
-    let floor = -knob("K_FLOOR", 1.5);
+    let has = |kind: fn(char) -> bool| core.chars().any(kind);
     let spelling = match prior.surprise(core) {
         Some(surprise) => {
-            let letters = knob("K_TRI", 0.25) * (knob("K_H", 2.6) * (core.len() + 1) as f32 - surprise);
-            let listed = prior.rarity(core).filter(|_| core.len() > 2);
-            letters.clamp(floor, 1.0)
-                + listed.map_or(0.0, |rarity| {
-                    knob("K_WORD", 2.0) + knob("K_RARE", 0.4) * (12.0 - rarity).clamp(0.0, 4.0)
-                })
+            let letters = weight::SURPRISE * (weight::USUAL_SURPRISE * (core.len() + 1) as f32 - surprise);
+            let listed = |rarity: f32| weight::LISTED + weight::COMMON * (12.0 - rarity).clamp(0.0, 4.0);
+            letters.clamp(weight::CODE, 1.0)
+                + prior.rarity(core).filter(|_| core.len() > 2).map_or(0.0, listed)
         }
-        None if core.chars().any(char::is_alphabetic) && core.chars().any(|own| own.is_ascii_digit()) => {
-            floor
-        }
-        None if core.chars().any(char::is_alphabetic) => -knob("K_OTHER", 0.5),
-        None => knob("K_NUM", 0.5),
+        None if !has(char::is_alphabetic) => weight::NUMBER,
+        None if has(char::is_numeric) => weight::CODE,
+        None => weight::MARKED,
     };
-    spelling - if mixed_case { 1.0 } else { 0.0 }
+    let is_mixed = has(char::is_lowercase) && core.chars().skip(1).any(char::is_uppercase);
+    spelling
+        + weight::LENGTH * core.chars().take(100).count() as f32
+        + if is_mixed { weight::MIXED_CASE } else { 0.0 }
 }

@@ -10,6 +10,8 @@ use crate::geometry::Size;
 const LUMA: [f32; 3] = [0.2126, 0.7152, 0.0722];
 /// Brightness gives way to colour where it has less than this share of the colours' variance.
 const LEAST_LUMA_SHARE: f32 = 0.3;
+/// In squared levels: hues that vary less than this are noise.
+const LEAST_HUE_VARIANCE: f32 = 2.0;
 /// A picture's colours are judged on about this many of its pixels.
 const SAMPLES: usize = 1000;
 
@@ -45,6 +47,11 @@ impl<'a> Grey<'a> {
 pub trait AsGrey: Sync {
     /// The picture in grey.
     fn as_grey(&self) -> Grey<'_>;
+
+    /// What its colours show apart from brightness, if they show anything.
+    fn as_hue(&self) -> Option<Grey<'_>> {
+        None
+    }
 }
 
 impl AsGrey for Grey<'_> {
@@ -74,6 +81,18 @@ impl AsGrey for DynamicImage {
             }
         };
         Grey { size: Size::of(self), pixels: pixels.into() }
+    }
+
+    fn as_hue(&self) -> Option<Grey<'_>> {
+        let colours = match self {
+            Self::ImageRgb8(colours) => Cow::Borrowed(colours),
+            _ => Cow::Owned(flatten(&self.color().has_color().then(|| self.to_rgba8())?)),
+        };
+        let without_grey = |pixel: Axis| pixel.map(|level| level - pixel.iter().sum::<f32>() / 3.0);
+        let spread = Spread::of(triples(&colours), without_grey);
+        let axis = spread.main_axis();
+        (spread.variance(axis) > LEAST_HUE_VARIANCE)
+            .then(|| Grey { size: Size::of(self), pixels: project_onto(triples(&colours), axis).into() })
     }
 }
 
@@ -106,33 +125,64 @@ fn flatten(picture: &RgbaImage) -> RgbImage {
     })
 }
 
+fn triples(picture: &RgbImage) -> &[[u8; 3]] {
+    picture.as_raw()[..3 * Size::of(picture).area()].as_chunks().0
+}
+
 /// Brightness, or where the colours differ mainly in hue, the axis along which they differ most.
 fn project(picture: &RgbImage) -> Vec<u8> {
-    let (pixels, _) = picture.as_raw()[..3 * Size::of(picture).area()].as_chunks::<3>();
-    let axis = main_axis(pixels).unwrap_or(LUMA);
+    let spread = Spread::of(triples(picture), |pixel| pixel);
+    let axis = spread.main_axis();
+    // False for a flat picture, whose axis is not a number.
+    let is_hue = spread.variance(LUMA) < LEAST_LUMA_SHARE * spread.variance(axis);
+    project_onto(triples(picture), if is_hue { axis } else { LUMA })
+}
+
+/// The magnitudes of `axis` sum to 1.
+fn project_onto(pixels: &[[u8; 3]], axis: Axis) -> Vec<u8> {
     let weights = axis.map(|weight| (weight * 65536.0).round() as i32);
     let offset = 32768 - 255 * weights.iter().map(|&weight| weight.min(0)).sum::<i32>();
     let level = |pixel: &[u8; 3]| (0..3).fold(offset, |sum, k| sum + weights[k] * i32::from(pixel[k])) >> 16;
     pixels.iter().map(|pixel| level(pixel) as u8).collect()
 }
 
-/// The colours' first principal component, with magnitudes that sum to 1, if brightness is a poor stand-in.
-fn main_axis(pixels: &[[u8; 3]]) -> Option<[f32; 3]> {
-    let dot = |a: [f32; 3], b: [f32; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-    let samples = pixels.iter().step_by((pixels.len() / SAMPLES) | 1).map(|pixel| pixel.map(f32::from));
-    let count = samples.len() as f32;
-    let mean = samples.clone().fold([0.0; 3], |sum, pixel| [0, 1, 2].map(|k| sum[k] + pixel[k] / count));
-    let mut covariance = [[0.0f32; 3]; 3];
-    for pixel in samples.map(|pixel| [0, 1, 2].map(|k| pixel[k] - mean[k])) {
-        covariance = [0, 1, 2].map(|row| [0, 1, 2].map(|k| covariance[row][k] + pixel[row] * pixel[k]));
+/// Weights of red, green and blue.
+type Axis = [f32; 3];
+
+fn dot(a: Axis, b: Axis) -> f32 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+/// The covariance of some part of a picture's colours.
+#[derive(Clone, Copy)]
+struct Spread([Axis; 3]);
+
+impl Spread {
+    fn of(pixels: &[[u8; 3]], part: impl Fn(Axis) -> Axis + Copy) -> Self {
+        let samples =
+            pixels.iter().step_by((pixels.len() / SAMPLES) | 1).map(move |pixel| part(pixel.map(f32::from)));
+        let share = 1.0 / samples.len() as f32;
+        let mean = samples.clone().fold([0.0; 3], |sum, pixel| [0, 1, 2].map(|k| sum[k] + pixel[k] * share));
+        let mut sums = [[0.0f32; 3]; 3];
+        for pixel in samples.map(|pixel| [0, 1, 2].map(|k| pixel[k] - mean[k])) {
+            sums = [0, 1, 2].map(|row| [0, 1, 2].map(|k| sums[row][k] + pixel[row] * pixel[k]));
+        }
+        Self(sums.map(|row| row.map(|sum| sum * share)))
     }
-    let times = |axis: [f32; 3]| covariance.map(|row| dot(row, axis));
-    let widest = (0..3).max_by(|&a, &b| covariance[a][a].total_cmp(&covariance[b][b]))?;
-    let mut axis = covariance[widest];
-    for _ in 0..4 {
-        let next = times(axis);
-        axis = next.map(|weight| weight / next.iter().map(|weight| weight.abs()).sum::<f32>());
+
+    fn times(self, axis: Axis) -> Axis {
+        self.0.map(|row| dot(row, axis))
     }
-    // False for a flat picture, whose axis is not a number.
-    (dot(LUMA, times(LUMA)) < LEAST_LUMA_SHARE * dot(axis, times(axis))).then_some(axis)
+
+    fn variance(self, axis: Axis) -> f32 {
+        dot(axis, self.times(axis))
+    }
+
+    /// The first principal component, with magnitudes that sum to 1.
+    fn main_axis(self) -> Axis {
+        let widest = (0..3).max_by(|&a, &b| self.0[a][a].total_cmp(&self.0[b][b])).expect("three channels");
+        let normalised =
+            |axis: Axis| axis.map(|weight| weight / axis.iter().map(|own| own.abs()).sum::<f32>());
+        (0..4).fold(self.0[widest], |axis, _| normalised(self.times(axis)))
+    }
 }

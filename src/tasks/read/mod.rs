@@ -1,6 +1,9 @@
 //! The CRNN: the text of a crop that shows one word or line.
 
+mod looks;
+
 use image::imageops;
+use looks::{Look, View, Vote};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -54,14 +57,7 @@ pub struct Reading {
 pub struct Line {
     size: Size,
     /// The ways up that it may be, level first. A blank crop has none.
-    views: Vec<View>,
-}
-
-#[derive(Clone, Debug)]
-struct View {
-    pixels: Vec<i8>,
-    width: usize,
-    quad: Quad,
+    views: Vec<(View, Quad)>,
 }
 
 /// Reads words and lines.
@@ -123,78 +119,107 @@ impl Reader {
         if aspect > MAX_ASPECT {
             return Err(Error::Input(format!("the line is over {MAX_ASPECT} times as long as it is high")));
         }
-        let view = |level: &image::GrayImage, quarters| View {
-            pixels: picture::standardise(level),
-            width: level.width() as usize,
-            quad: Quad::from(inked).turned(quarters),
-        };
-        let level =
-            picture::resize_part(&grey, inked, Size { height, width: picture::line_width(aspect, height) });
-        let mut views = vec![view(&level, 0)];
+        let size = Size { height, width: picture::line_width(aspect, height) };
+        let mut level = View { grey: picture::resize_part(&grey, inked, size), hue: None };
+        if level.is_short() {
+            level.hue = crop.as_hue().map(|hue| picture::resize_part(&hue, inked, size));
+        }
+        let mut views = vec![(level, Quad::from(inked))];
         if (TALL..MAX_ASPECT).contains(&aspect.recip()) {
             let size = Size { height: picture::line_width(aspect.recip(), height), width: height };
             let upright = picture::resize_part(&grey, inked, size);
-            views.extend([view(&imageops::rotate90(&upright), 1), view(&imageops::rotate270(&upright), 3)]);
+            let turns = [(imageops::rotate90(&upright), 1), (imageops::rotate270(&upright), 3)];
+            views.extend(
+                turns.map(|(grey, quarters)| (View { grey, hue: None }, Quad::from(inked).turned(quarters))),
+            );
         }
         Ok(Line { size: grey.size(), views })
     }
 
-    /// The second half, for a batch. Lines of one width run together, and none is padded, so a line's result
-    /// does not depend on the others.
-    pub fn run(&self, lines: &[&Line]) -> Result<Vec<Reading>> {
-        let mut views: Vec<_> = lines.iter().flat_map(|line| &line.views).enumerate().collect();
-        views.sort_by_key(|(_, view)| view.width);
-        let batches = views.chunk_by(|a, b| a.1.width == b.1.width);
-        let batches: Vec<_> =
-            batches.flat_map(|same| same.chunks((RUN_COLUMNS / same[0].1.width).max(1))).collect();
-        let read = || {
-            batches.par_iter().with_max_len(1).map(|batch| self.read_batch(batch)).collect::<Result<Vec<_>>>()
-        };
-        let mut found: Vec<_> =
-            self.network.engine().threads().install(read)?.into_iter().flatten().collect();
-        found.sort_by_key(|(at, _)| *at);
-        let mut found = found.into_iter().map(|(_, words)| words);
-        Ok(lines.iter().map(|line| choose(line.size, found.by_ref().take(line.views.len()))).collect())
-    }
-
-    fn read_batch(&self, views: &[(usize, &View)]) -> Result<Vec<(usize, Vec<Word>)>> {
-        let (model, width) = (self.network.model(), views[0].1.width);
-        if views.iter().any(|(_, view)| view.pixels.len() != width * model.graph().input().height) {
+    /// The second half, for a batch. A line's result does not depend on the others.
+    pub fn run<'a>(&self, lines: &[&'a Line]) -> Result<Vec<Reading>> {
+        let height = self.network.model().graph().input().height;
+        let views = lines.iter().flat_map(|line| &line.views);
+        if views.clone().any(|(view, _)| view.grey.height() as usize != height) {
             return Err(Error::Input("a line was prepared for another model".into()));
         }
-        let pictures = views.iter().map(|(_, view)| &view.pixels[..]).collect::<Vec<_>>().concat();
+        let mut found = self.look(views.map(|view| (view, Look::Plain)).collect())?.into_iter().flatten();
+        let open_vote = |line: &&'a Line| {
+            let mut vote = Vote::default();
+            let view = way_up(line.views.iter().zip(found.by_ref())).map(|(view, words)| {
+                vote.add(words);
+                view
+            });
+            (view.filter(|(view, _)| view.is_short()), vote)
+        };
+        let mut votes: Vec<_> = lines.iter().map(open_vote).collect();
+        for round in looks::ROUNDS {
+            let open = votes.iter_mut().filter_map(|(view, vote)| Some(((*view)?, vote)));
+            let open: Vec<_> = open.filter(|(_, vote)| vote.is_open()).collect();
+            let looks = open.iter().flat_map(|&(view, _)| round.iter().map(move |&look| (view, look)));
+            let mut found = self.look(looks.collect())?.into_iter();
+            for (_, vote) in open {
+                found.by_ref().take(round.len()).flatten().for_each(|words| vote.add(words));
+            }
+        }
+        Ok(lines.iter().zip(votes).map(|(line, (_, vote))| Reading::new(line.size, vote.winner())).collect())
+    }
+
+    /// The words of each look that can be taken. Inputs of one width run together, and none is padded.
+    fn look(&self, looks: Vec<(&(View, Quad), Look)>) -> Result<Vec<Option<Vec<Word>>>> {
+        let height = self.network.model().graph().input().height;
+        let input = |(at, &((view, quad), look)): (usize, &(&(View, Quad), Look))| {
+            Some((at, view.input(look)?, *quad))
+        };
+        let read = || {
+            let mut inputs: Vec<_> = looks.par_iter().enumerate().filter_map(input).collect();
+            inputs.sort_by_key(|(_, pixels, _)| pixels.len());
+            let widths = inputs.chunk_by(|a, b| a.1.len() == b.1.len());
+            let batches: Vec<_> = widths
+                .flat_map(|same| same.chunks((RUN_COLUMNS * height / same[0].1.len()).max(1)))
+                .collect();
+            batches.par_iter().with_max_len(1).map(|batch| self.read_batch(batch)).collect::<Result<Vec<_>>>()
+        };
+        let mut found = vec![None; looks.len()];
+        for (at, words) in self.network.engine().threads().install(read)?.into_iter().flatten() {
+            found[at] = Some(words);
+        }
+        Ok(found)
+    }
+
+    fn read_batch(&self, inputs: &[(usize, Vec<i8>, Quad)]) -> Result<Vec<(usize, Vec<Word>)>> {
+        let model = self.network.model();
+        let pictures = inputs.iter().map(|(_, pixels, _)| &pixels[..]).collect::<Vec<_>>().concat();
+        let width = inputs[0].1.len() / model.graph().input().height;
         let logits = self.network.run(&pictures, width, Extras::default())?.logits;
-        let decode = |(&(at, view), logits): (&(usize, &View), &[f32])| {
-            let phrases = decode::words(
-                Columns::from_logits(logits.to_vec(), model.alphabet().classes()),
-                model,
-                &self.rules,
-            );
+        let decode = |((at, _, quad), logits): (&(usize, _, Quad), &[f32])| {
+            let columns = Columns::from_logits(logits.to_vec(), model.alphabet().classes());
             let word = |decode::Phrase { text, confidence, extent }| Word {
                 text,
                 confidence,
-                quad: view.quad.part(extent.start, extent.end),
+                quad: quad.part(extent.start, extent.end),
                 line: 0,
             };
-            (at, phrases.into_iter().map(word).collect())
+            (*at, decode::words(columns, model, &self.rules).into_iter().map(word).collect())
         };
-        Ok(views.par_iter().zip(logits.par_chunks(logits.len() / views.len())).map(decode).collect())
+        Ok(inputs.par_iter().zip(logits.par_chunks(logits.len() / inputs.len())).map(decode).collect())
     }
 }
 
-/// Of the words of each view, level first, those with the most characters that are likely to be right.
-fn choose(size: Size, views: impl Iterator<Item = Vec<Word>>) -> Reading {
+/// Of a line's views, level first, the one whose words have the most characters that are likely to be right.
+fn way_up<V>(views: impl Iterator<Item = (V, Vec<Word>)>) -> Option<(V, Vec<Word>)> {
     let length = |word: &Word| word.text.chars().filter(|character| character.is_alphanumeric()).count();
     let merit = |words: &[Word]| words.iter().map(|word| word.confidence * length(word) as f32).sum::<f32>();
-    let better = |best: Vec<Word>, turned: Vec<Word>| {
-        if turned.iter().map(length).sum::<usize>() >= LEAST_TURNED && merit(&turned) > merit(&best) {
-            turned
-        } else {
-            best
-        }
-    };
-    let words = views.reduce(better).unwrap_or_default();
-    let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-    let confidence = words.iter().fold(0.0, |mean, word| mean + word.confidence / words.len() as f32);
-    Reading { width: size.width, height: size.height, text, confidence, words }
+    views.reduce(|best, turned| {
+        let is_long = turned.1.iter().map(length).sum::<usize>() >= LEAST_TURNED;
+        if is_long && merit(&turned.1) > merit(&best.1) { turned } else { best }
+    })
+}
+
+impl Reading {
+    fn new(size: Size, words: Vec<Word>) -> Self {
+        let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        let confidence = words.iter().fold(0.0, |mean, word| mean + word.confidence / words.len() as f32);
+        Self { width: size.width, height: size.height, text, confidence, words }
+    }
 }
