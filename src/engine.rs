@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::cpu::{Cpu, Simd};
 use crate::error::{Error, Result};
+use crate::geometry::Size;
 use crate::gpu::{self, Context, Gpu, Tile, wgpu};
-use crate::model::{Graph, Model};
+use crate::model::Model;
 use crate::plan::{Backend, Extras, Kernel, Output};
 
 /// Where to run.
@@ -183,9 +184,10 @@ impl Network {
     }
 
     /// Runs any number of [standardised](crate::picture::standardise) pictures, one after another in
-    /// `pictures`. They have the model's height, and any `width` that its pools divide.
-    pub fn run(&self, pictures: &[i8], width: usize, extras: Extras) -> Result<Output> {
-        let graph = self.at_width(width)?;
+    /// `pictures`. They have any `size` that the model's pools divide, and a reader's have its own height.
+    pub fn run(&self, pictures: &[i8], size: Size, extras: Extras) -> Result<Output> {
+        let refusal = |cause| Error::Input(format!("the model cannot take pictures of {size} ({cause})"));
+        let graph = self.model.graph().at_size(size).map_err(refusal)?;
         if !pictures.len().is_multiple_of(graph.input().area()) {
             return Err(Error::Input(format!(
                 "{} pixels are not whole pictures of {}",
@@ -196,7 +198,7 @@ impl Network {
         if pictures.is_empty() { Ok(Output::default()) } else { self.backend.run(&graph, pictures, extras) }
     }
 
-    /// The bytes of activations for each image in flight, at the model's own width. A GPU has a batch in
+    /// The bytes of activations for each image in flight, at the model's own size. A GPU has a batch in
     /// flight, and a CPU an image for each thread.
     pub fn activation_bytes(&self) -> usize {
         self.backend.activation_bytes(self.model.graph())
@@ -205,10 +207,5 @@ impl Network {
     /// The CPU kernel or the GPU tiles in use.
     pub fn variant(&self) -> String {
         self.backend.describe()
-    }
-
-    fn at_width(&self, width: usize) -> Result<Graph> {
-        let graph = self.model.graph().at_width(width);
-        graph.map_err(|cause| Error::Input(format!("the model cannot take a width of {width} ({cause})")))
     }
 }

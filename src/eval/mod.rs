@@ -2,10 +2,12 @@
 
 mod labels;
 mod read;
+mod scenes;
 mod segment;
 
 pub use labels::{Labelled, mask_path, read_labels};
 pub use read::{Misread, ReadScore};
+pub use scenes::{IGNORED, LabelledScene, read_scenes, words_path};
 pub use segment::{SegmentScore, Truth};
 
 /// Crops that are held at once.

@@ -15,6 +15,11 @@ impl Alphabet {
     /// In a reader's alphabet, this stands for any letter of a script that it does not know.
     pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 
+    /// A detector's alphabet: the rim of a word's box, and then its core.
+    pub const REGIONS: [char; 2] = ['□', '■'];
+    /// The rim is this share of the box's shorter side thick.
+    pub const RIM: f32 = 0.2;
+
     /// The number of classes, background included.
     pub fn classes(&self) -> usize {
         self.0.len() + 1

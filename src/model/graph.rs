@@ -70,9 +70,14 @@ impl Graph {
         Ok(graph)
     }
 
-    /// The same blocks on an input of another width.
-    pub fn at_width(&self, width: usize) -> Result<Self> {
-        Self::new(Size { width, ..self.input }, self.blocks(), self.lstm)
+    /// The same blocks on an input of another size. An LSTM fixes the height.
+    pub fn at_size(&self, size: Size) -> Result<Self> {
+        require!(
+            self.lstm.is_none() || size.height == self.input.height,
+            "it reads lines {} high",
+            self.input.height
+        );
+        Self::new(size, self.blocks(), self.lstm)
     }
 
     /// The blocks as stated.

@@ -37,7 +37,27 @@ pub struct Architecture {
     pub graph: Graph,
 }
 
+/// What a network is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// It labels a crop's pixels with their letters.
+    Segment,
+    /// It has an LSTM, and reads a line.
+    Read,
+    /// Its alphabet is [`Alphabet::REGIONS`], and it finds words.
+    Detect,
+}
+
 impl Architecture {
+    /// What it is for.
+    pub fn task(&self) -> Task {
+        match self.graph.lstm() {
+            Some(_) => Task::Read,
+            None if self.alphabet.to_string().chars().eq(Alphabet::REGIONS) => Task::Detect,
+            None => Task::Segment,
+        }
+    }
+
     /// Checks the name, and that the graph scores the alphabet's classes.
     pub fn check(&self) -> Result<()> {
         require!(is_name(&self.name), "{:?} is not a model name: use letters, digits, - and _", self.name);
@@ -91,6 +111,11 @@ impl Model {
     /// The model's short name.
     pub fn name(&self) -> &str {
         &self.architecture.name
+    }
+
+    /// What it is for.
+    pub fn task(&self) -> Task {
+        self.architecture.task()
     }
 
     /// The blocks.

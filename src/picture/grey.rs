@@ -41,6 +41,11 @@ impl<'a> Grey<'a> {
     pub fn pixels(&self) -> &[u8] {
         &self.pixels
     }
+
+    pub(super) fn into_image(self) -> GrayImage {
+        GrayImage::from_raw(self.size.width as u32, self.size.height as u32, self.pixels.into_owned())
+            .expect("its own size")
+    }
 }
 
 /// A picture that a task can read.

@@ -80,6 +80,30 @@ pub fn standardise(crop: &GrayImage) -> Vec<i8> {
     crop.iter().map(|&pixel| levels[usize::from(pixel)]).collect()
 }
 
+/// Like [`standardise`] for a scene: each pixel against the mean and the contrast of its surroundings.
+pub fn standardise_locally(scene: &GrayImage) -> Vec<i8> {
+    /// The sides of the cells over which the mean and the contrast are taken.
+    const CELLS: [usize; 2] = [16, 32];
+    /// In grey levels. Keeps the noise of a plain wall from being stretched into shapes.
+    const LEAST_CONTRAST: f32 = 5.0;
+    let size = Size::of(scene);
+    let smoothed = |picture: &GrayImage, cell: usize| {
+        let cells = Size { height: size.height.div_ceil(cell), width: size.width.div_ceil(cell) };
+        resize(&resize(picture, cells), size)
+    };
+    let means = smoothed(scene, CELLS[0]);
+    let mut distances = scene.clone();
+    distances.iter_mut().zip(&*means).for_each(|(pixel, &mean)| *pixel = pixel.abs_diff(mean));
+    let contrasts = smoothed(&distances, CELLS[1]);
+    let gains: [i32; 256] = std::array::from_fn(|contrast| {
+        (256.0 * INPUT_SCALE as f32 / (contrast as f32 + LEAST_CONTRAST)) as i32
+    });
+    let level = |((&pixel, &mean), &contrast): ((&u8, &u8), &u8)| {
+        ((i32::from(pixel) - i32::from(mean)) * gains[usize::from(contrast)] / 256).clamp(-127, 127) as i8
+    };
+    scene.iter().zip(&*means).zip(&*contrasts).map(level).collect()
+}
+
 fn moments(pixels: &[u8]) -> (f64, f64) {
     let [mean, squares] = [power_sum(pixels, 1), power_sum(pixels, 2)].map(|sum| sum / pixels.len() as f64);
     (mean, (squares - mean * mean).max(LEAST_DEVIATION.powi(2)).sqrt())

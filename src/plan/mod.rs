@@ -70,7 +70,7 @@ impl Output {
 
 /// One model, resident on one device.
 pub(crate) trait Backend: Send + Sync {
-    /// Runs one or more whole pictures through `graph`, which is the model's at their width.
+    /// Runs one or more whole pictures through `graph`, which is the model's at their size.
     fn run(&self, graph: &Graph, pictures: &[i8], extras: Extras) -> Result<Output>;
 
     /// The bytes of activations that each image in flight takes.

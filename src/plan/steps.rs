@@ -35,7 +35,7 @@ impl Step {
     }
 }
 
-/// A step for each block. It holds for every input width.
+/// A step for each block. It holds for every input size.
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub steps: Vec<Step>,

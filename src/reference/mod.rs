@@ -40,12 +40,12 @@ impl Tensor {
     }
 }
 
-/// Runs standardised pictures of this `width` through a model. It always gives the probabilities.
+/// Runs standardised pictures of this `size` through a model. It always gives the probabilities.
 ///
 /// # Errors
-/// If the model cannot take this width.
-pub fn run(model: &Model, pictures: &[i8], width: usize) -> crate::Result<Output> {
-    let graph = model.graph().at_width(width)?;
+/// If the model cannot take this size.
+pub fn run(model: &Model, pictures: &[i8], size: Size) -> crate::Result<Output> {
+    let graph = model.graph().at_size(size)?;
     let mut output = Output::default();
     for picture in pictures.chunks_exact(graph.input().area()) {
         let elements = picture.iter().map(|&pixel| pixel.into()).collect();

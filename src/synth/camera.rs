@@ -25,6 +25,12 @@ impl Lens {
         let focus = dice.range(0.35..if look == Look::Print { 0.65 } else { 0.9 });
         Self { blur: grain.map(|side| side * focus * dice.range(0.85..1.2)), grain }
     }
+
+    /// For a whole scene, at the camera's own pixels.
+    pub fn for_scene(dice: &mut Dice) -> Self {
+        let focus = if dice.chance(0.15) { dice.range(0.7..1.4) } else { dice.range(0.2..0.7) };
+        Self { blur: [focus; 2], grain: [1.0; 2] }
+    }
 }
 
 pub(super) fn photograph(scene: &mut Plane, lens: &Lens, dice: &mut Dice) {

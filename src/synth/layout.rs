@@ -10,9 +10,9 @@ use super::{Dice, Look, Materials, scripts, words};
 use crate::geometry::Size;
 
 /// A glyph in the plane of the sign.
-struct Placed {
+pub(super) struct Placed {
     character: char,
-    outline: Path,
+    pub outline: Path,
 }
 
 /// Text that has been set and framed, but not yet drawn.
@@ -28,10 +28,8 @@ pub(super) struct Setting<'a> {
 
 impl<'a> Setting<'a> {
     pub fn new(text: &str, font: &'a Font, look: Look, dice: &mut Dice) -> Self {
-        let text = if font.capitals_only { text.to_uppercase() } else { text.into() };
-        let drawable = text.replace(|character| character != ' ' && font.glyph(character).is_none(), "");
-        let text = drawable.split_whitespace().collect::<Vec<_>>().join(" ");
         let style = Style::new(font, look, dice);
+        let text = style.drawable(text);
         let (glyphs, width) = style.set(&text, dice);
         let view = View::around(glyphs.iter().map(|glyph| &glyph.outline), width, look, dice);
         Self { text: text.chars().map(scripts::label).collect(), view, style, glyphs, width, look }
@@ -129,10 +127,10 @@ impl Layout {
     }
 }
 
-struct Style<'a> {
+pub(super) struct Style<'a> {
     font: &'a Font,
     tracking: f32,
-    space: f32,
+    pub space: f32,
     /// The first letter's size, against the rest.
     initial: f32,
     /// Whether quotes curl and dashes are long.
@@ -140,7 +138,7 @@ struct Style<'a> {
 }
 
 impl<'a> Style<'a> {
-    fn new(font: &'a Font, look: Look, dice: &mut Dice) -> Self {
+    pub fn new(font: &'a Font, look: Look, dice: &mut Dice) -> Self {
         let tracking = EM
             * match look {
                 Look::Print => dice.sometimes(0.3, 0.015),
@@ -154,8 +152,15 @@ impl<'a> Style<'a> {
         Self { font, tracking, space, initial, typographic: dice.chance(0.5) }
     }
 
+    /// What the font can draw of a text.
+    pub fn drawable(&self, text: &str) -> String {
+        let text = if self.font.capitals_only { text.to_uppercase() } else { text.into() };
+        let drawable = text.replace(|character| character != ' ' && self.font.glyph(character).is_none(), "");
+        drawable.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
     /// The glyphs of one line from the origin, and its width.
-    fn set(&self, text: &str, dice: &mut Dice) -> (Vec<Placed>, f32) {
+    pub fn set(&self, text: &str, dice: &mut Dice) -> (Vec<Placed>, f32) {
         let mut placed = Vec::new();
         let mut pen = 0.0;
         for (previous, character) in std::iter::once(' ').chain(text.chars()).zip(text.chars()) {

@@ -1,4 +1,4 @@
-//! The renderer: seeded crops of words and lines, with a label for each pixel.
+//! The renderer: seeded words, lines and scenes, with a label for each pixel.
 
 mod blobs;
 mod camera;
@@ -8,7 +8,9 @@ mod frame;
 mod layout;
 mod materials;
 mod paint;
+mod photos;
 mod plane;
+mod scene;
 mod scripts;
 mod words;
 
@@ -19,6 +21,8 @@ use rand::{RngExt, SeedableRng};
 
 pub use crops::RealCrops;
 pub use materials::{Fonts, Materials};
+pub use photos::RealScenes;
+pub use scene::{Scene, render_scene};
 
 use crate::geometry::Size;
 use crate::picture;
@@ -36,6 +40,9 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// The label of a pixel that is not to be learnt from.
+    pub const UNLABELLED: char = '\u{1}';
+
     /// The labels as a picture of Latin-1 codes, if they are known.
     pub fn mask(&self) -> Option<GrayImage> {
         let codes = self.labels.iter().map(|&label| u8::try_from(label).unwrap_or(0)).collect();

@@ -75,7 +75,7 @@ impl Segmenter {
         }
         let pictures = crops.iter().map(|crop| &crop.0[..]).collect::<Vec<_>>().concat();
         let extras = Extras { probabilities: self.probabilities, ..Extras::default() };
-        let output = self.network.run(&pictures, input.width, extras)?;
+        let output = self.network.run(&pictures, input, extras)?;
         let finish = |(at, pixels): (usize, &[_])| {
             let map = ClassMap { size: shape.size, pixels: pixels.to_vec() };
             let Spelling { text, confidence } = spell(&map, model.alphabet());

@@ -4,8 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bcednet::geometry::Size;
+use bcednet::model::Task;
 use bcednet::picture;
-use bcednet::synth::{Fonts, Materials, RealCrops, Sample, render_line, render_word};
+use bcednet::synth::{
+    Fonts, Materials, RealCrops, RealScenes, Sample, render_line, render_scene, render_word,
+};
 use rayon::prelude::*;
 use tch::{Device, Tensor};
 
@@ -41,6 +44,8 @@ pub struct Feed {
     /// Not needed when every sample is a real crop.
     pub materials: Option<Materials>,
     crops: RealCrops,
+    scenes: RealScenes,
+    task: Task,
     /// What the samples are made of, for the log and the provenance.
     pub description: String,
     recipe: Recipe,
@@ -52,19 +57,22 @@ impl Feed {
         let materials = renders.then(|| Materials::open(materials, Fonts::Training)).transpose()?;
         let mut sources: Vec<_> =
             materials.iter().map(|materials| format!("rendered from {materials}")).collect();
-        let mut crops = RealCrops::new(recipe.graph.lstm().is_none());
+        let task = recipe.architecture().task();
+        let (mut crops, mut scenes) = (RealCrops::new(task == Task::Segment), RealScenes::default());
         for folder in &recipe.data.crops {
-            let count = crops.add(&data.join(folder)).context("the crops to train on")?;
-            ensure!(count > 0, "{}: none of its crops can be trained on", folder.display());
-            sources.push(format!("{count} crops of {}", folder.file_name().unwrap_or_default().display()));
+            let path = data.join(folder);
+            let count = if task == Task::Detect { scenes.add(&path) } else { crops.add(&path) };
+            let count = count.context("the pictures to train on")?;
+            ensure!(count > 0, "{}: none of its pictures can be trained on", folder.display());
+            sources.push(format!("{count} pictures of {}", folder.file_name().unwrap_or_default().display()));
         }
-        Ok(Self { materials, crops, description: sources.join("; "), recipe: recipe.clone() })
+        Ok(Self { materials, crops, scenes, task, description: sources.join("; "), recipe: recipe.clone() })
     }
 
     /// The size of the pictures in the batch that starts with sample number `first`.
     pub fn size(&self, first: u64) -> Size {
         let input = self.recipe.graph.input();
-        if self.recipe.graph.lstm().is_none() {
+        if self.task != Task::Read {
             return input;
         }
         let number = first / self.recipe.schedule.batch as u64;
@@ -82,7 +90,13 @@ impl Feed {
         let index = data.distinct.map_or(index, |distinct| index % distinct);
         let crops_before = |index: u64| (index as f64 * data.crop_share) as u64;
         let is_crop = crops_before(index + 1) > crops_before(index);
-        let render = if self.recipe.graph.lstm().is_some() { render_line } else { render_word };
+        if self.task == Task::Detect {
+            let photo = is_crop.then(|| self.scenes.sample(size, data.seed, index)).flatten();
+            let scene =
+                photo.or_else(|| Some(render_scene(self.materials.as_ref()?, size, data.seed, index)));
+            return scene.expect("photographs or materials").into_sample(self.recipe.graph.output().size);
+        }
+        let render = if self.task == Task::Read { render_line } else { render_word };
         let crop = is_crop.then(|| self.crops.sample(size, data.seed, index)).flatten();
         crop.or_else(|| Some(render(self.materials.as_ref()?, size, data.seed, index)))
             .expect("without materials, the size is that of a crop")
@@ -91,22 +105,26 @@ impl Feed {
     /// The batch that starts with sample number `first`.
     pub fn batch(&self, first: u64) -> Batch {
         let (size, alphabet) = (self.size(first), &self.recipe.alphabet);
-        let class =
-            |character: char| if character == '\0' { 0 } else { i64::from(alphabet.class(character)) };
+        let class = |character: char| match character {
+            '\0' => 0,
+            Sample::UNLABELLED => -1,
+            _ => i64::from(alphabet.class(character)),
+        };
+        let (standardise, map): (fn(&_) -> _, _) = match self.task {
+            Task::Detect => (picture::standardise_locally, self.recipe.graph.output().size),
+            Task::Read | Task::Segment => (picture::standardise, size),
+        };
         let prepare = |offset: usize| {
             let Sample { crop, labels, text } = self.sample(size, first + offset as u64);
             let mut labels: Vec<_> = labels.into_iter().map(class).collect();
-            labels.resize(size.area(), -1);
-            (
-                picture::standardise(&crop),
-                (labels, text.chars().map(class).filter(|&class| class > 0).collect()),
-            )
+            labels.resize(map.area(), -1);
+            (standardise(&crop), (labels, text.chars().map(class).filter(|&class| class > 0).collect()))
         };
         let (inputs, (labels, texts)): (Vec<_>, (Vec<_>, Vec<_>)) =
             (0..self.recipe.schedule.batch).into_par_iter().map(prepare).unzip();
         let pictures = stack(&inputs.concat(), size);
         Batch {
-            labels: Tensor::from_slice(&labels.concat()).view_as(&pictures).squeeze_dim(3),
+            labels: Tensor::from_slice(&labels.concat()).view([-1, map.height as i64, map.width as i64]),
             pictures,
             texts,
         }

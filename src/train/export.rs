@@ -43,9 +43,8 @@ pub fn export(network: &Network, recipe: &Recipe, feed: &Feed, dev: &[DevSet], i
     for set in dev {
         let float =
             set.score(&architecture, |pictures, size| score::run_float(network, 1.0, pictures, size))?;
-        let rounded = set.score(&architecture, |pictures, size| {
-            Ok(exported.run(pictures, size.width, Extras::default())?)
-        })?;
+        let rounded = set
+            .score(&architecture, |pictures, size| Ok(exported.run(pictures, size, Extras::default())?))?;
         eprintln!("{}, float network:  {float}\n{0}, exported model: {rounded}", set.name);
         let decoding = if recipe.graph.lstm().is_some() { ", best path" } else { "" };
         notes.insert(format!("{}{decoding}", set.name), rounded);

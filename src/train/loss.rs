@@ -13,7 +13,8 @@ const SIDE_BACKGROUND: f64 = 0.1;
 pub fn main(network: &Network, last: &Tensor, batch: &Batch) -> Tensor {
     if network.graph.lstm().is_none() {
         let log_probabilities = last.to_kind(Kind::Float).flatten(0, 2).log_softmax(1, None);
-        return -log_probabilities.gather(1, &cells(&batch.labels, last), false).mean(None);
+        let labels = cells(&batch.labels, last);
+        return -(log_probabilities.gather(1, &labels.clamp_min(0), false) * labels.ge(0)).mean(None);
     }
     let log_probabilities = head::logits(&network.parameters, last).log_softmax(2, None).transpose(0, 1);
     let steps = vec![last.size()[2]; batch.texts.len()];

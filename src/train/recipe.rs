@@ -7,7 +7,8 @@ use bcednet::bits::WORD;
 use bcednet::model::{Alphabet, Architecture, Graph};
 use serde::{Deserialize, Serialize};
 
-const BUILT_IN: [(&str, &str); 3] = [
+const BUILT_IN: [(&str, &str); 4] = [
+    ("detector", include_str!("../../assets/recipes/detector.toml")),
     ("reader", include_str!("../../assets/recipes/reader.toml")),
     ("paper", include_str!("../../assets/recipes/paper.toml")),
     ("segment", include_str!("../../assets/recipes/segment.toml")),
@@ -32,7 +33,7 @@ pub struct Data {
     pub seed: u64,
     /// How many different words to render before repeating them. Without it, none repeats.
     pub distinct: Option<u64>,
-    /// Folders of real crops, under the data folder.
+    /// Folders of real crops or, for a detector, of photographs, under the data folder.
     pub crops: Vec<PathBuf>,
     /// Their share of the images.
     pub crop_share: f64,

@@ -55,7 +55,7 @@ pub fn check_export(
     let last = forward(&network.graph, &Rounded::new(network)?, &stack(pictures, size)).pop();
     let bits = if model.head().is_some() { VALUE_BITS } else { model.score_bits() };
     let own = output(network, &last.expect("a last block"), bits)?;
-    let found = exported.run(pictures, size.width, Extras::default())?;
+    let found = exported.run(pictures, size, Extras::default())?;
     let [own_columns, found_columns] =
         [own.logits, found.logits].map(|logits| Columns::from_logits(logits, model.alphabet().classes()));
     let mut pairs = own_columns.steps().flatten().zip(found_columns.steps().flatten());

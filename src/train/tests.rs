@@ -43,8 +43,8 @@ proptest! {
 
         let exported = export::load(&network, architecture).unwrap();
         score::check_export(&network, &exported, &pictures, size).unwrap();
-        let found = exported.run(&pictures, size.width, Extras::default()).unwrap();
-        let expected = reference::run(exported.model(), &pictures, size.width).unwrap();
+        let found = exported.run(&pictures, size, Extras::default()).unwrap();
+        let expected = reference::run(exported.model(), &pictures, size).unwrap();
         prop_assert!(found.verdicts == expected.verdicts);
         graphs::assert_close(&found.logits, &expected.logits, 2e-3);
     }

@@ -1,5 +1,6 @@
 //! Every CPU kernel and every GPU tile gives the reference's results.
 
+use bcednet::geometry::Size;
 use bcednet::model::{Conv, Model, Resample};
 use bcednet::{Device, Engine, Error, Extras, Kernel, Options, Output, Simd, Tile, reference, wgpu};
 use proptest::prelude::*;
@@ -11,15 +12,16 @@ use crate::graphs::{self, Dice, assert_close, seeded};
 struct Case {
     model: Model,
     pictures: Vec<i8>,
-    width: usize,
+    size: Size,
     expected: Output,
 }
 
 impl Case {
     fn new(model: Model, images: usize, width: usize, dice: &mut Dice) -> Self {
-        let pictures = graphs::pictures(images * model.graph().input().height * width, dice);
-        let expected = reference::run(&model, &pictures, width).unwrap();
-        Self { model, pictures, width, expected }
+        let size = Size { width, ..model.graph().input() };
+        let pictures = graphs::pictures(images * size.area(), dice);
+        let expected = reference::run(&model, &pictures, size).unwrap();
+        Self { model, pictures, size, expected }
     }
 
     fn random(seed: u64) -> Self {
@@ -39,7 +41,7 @@ impl Case {
         // The second run finds what the first left in the buffers.
         for probabilities in [true, false] {
             let found =
-                network.run(&self.pictures, self.width, Extras { probabilities, profile: false }).unwrap();
+                network.run(&self.pictures, self.size, Extras { probabilities, profile: false }).unwrap();
             assert!(found.verdicts == self.expected.verdicts, "the verdicts differ");
             assert_close(&found.logits, &self.expected.logits, 2e-3);
             assert_close(
@@ -140,12 +142,12 @@ fn an_engine_runs_on_the_callers_device_within_default_limits() {
 
     let network = engine.load(case.model).unwrap();
     let profile = network
-        .run(&case.pictures, case.width, Extras { profile: true, ..Extras::default() })
+        .run(&case.pictures, case.size, Extras { profile: true, ..Extras::default() })
         .unwrap()
         .profile;
     assert!(!profile.unwrap().timestamps, "this device has no timestamps");
     device.destroy();
-    assert!(matches!(network.run(&case.pictures, case.width, Extras::default()), Err(Error::Gpu(_))));
+    assert!(matches!(network.run(&case.pictures, case.size, Extras::default()), Err(Error::Gpu(_))));
 }
 
 #[test]
@@ -156,7 +158,7 @@ fn eight_threads_on_one_network_get_the_results_of_one() {
             Engine::new(Options { device, ..Options::default() }).unwrap().load(case.model.clone()).unwrap();
         std::thread::scope(|scope| {
             for (picture, expected) in case.pictures.chunks(4096).zip(case.expected.verdicts.chunks(4096)) {
-                let run = || network.run(picture, 128, Extras::default()).unwrap().verdicts;
+                let run = || network.run(picture, case.size, Extras::default()).unwrap().verdicts;
                 scope.spawn(move || assert!((0..5).all(|_| run() == expected)));
             }
         });

@@ -40,9 +40,9 @@ proptest! {
         if let Ok(model) = Model::from_bytes(&bytes) {
             let input = model.graph().input();
             let pictures = graphs::pictures(input.area(), dice);
-            let expected = reference::run(&model, &pictures, input.width).unwrap();
+            let expected = reference::run(&model, &pictures, input).unwrap();
             let engine = Engine::new(Options { device: Device::Cpu, threads: 1, ..Options::default() }).unwrap();
-            let found = engine.load(model).unwrap().run(&pictures, input.width, Extras::default()).unwrap();
+            let found = engine.load(model).unwrap().run(&pictures, input, Extras::default()).unwrap();
             prop_assert!(found.verdicts == expected.verdicts);
         }
     }

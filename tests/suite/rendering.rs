@@ -57,6 +57,6 @@ fn rendered_folders_can_be_scored_and_are_never_overwritten() {
         let folder = render(task, 60, materials.path());
         let score = &run(&format!("eval {task} --json"), &[&folder.path()]).objects()[0];
         assert!(score["crops"] == 60 && score["word_accuracy"].as_f64() > Some(0.5), "{task}: {score}");
-        assert!(run(&format!("synth {task} --out"), &[&folder.path()]).errors.contains("exists already"));
+        assert!(run(&format!("synth {task} --out"), &[&folder.path()]).errors.contains("has files already"));
     }
 }

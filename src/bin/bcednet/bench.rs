@@ -96,7 +96,7 @@ fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
     let per_image = |time: Duration| 1e3 * time.as_secs_f64() / f64::from(args.batch);
     let run = |profile| -> Result<_> {
         let start = Instant::now();
-        let output = network.run(&pictures, input.width, Extras { profile, ..Extras::default() })?;
+        let output = network.run(&pictures, input, Extras { profile, ..Extras::default() })?;
         Ok((per_image(start.elapsed()), output.profile))
     };
     run(false)?;

@@ -55,9 +55,9 @@ impl Out {
 }
 
 /// Names the file in the error of writing it.
-pub fn written<E: Into<anyhow::Error>>(
-    path: &Path,
-    write: impl FnOnce(&Path) -> Result<(), E>,
+pub fn written<'a, E: Into<anyhow::Error>>(
+    path: &'a Path,
+    write: impl FnOnce(&'a Path) -> Result<(), E>,
 ) -> Result<()> {
     write(path).map_err(Into::into).with_context(|| path.display().to_string())
 }

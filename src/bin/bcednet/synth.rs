@@ -2,19 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use bcednet::eval::mask_path;
-use bcednet::geometry::Size;
+use anyhow::{Result, ensure};
+use bcednet::eval::{IGNORED, mask_path, words_path};
+use bcednet::geometry::{Quad, Rectangle, Size};
 use bcednet::picture::line_width;
-use bcednet::synth::{Fonts, Materials, Sample, render_line, render_printed, render_word};
+use bcednet::synth::{Fonts, Materials, Sample, render_line, render_printed, render_scene, render_word};
 use image::GrayImage;
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
 
 use crate::Common;
 use crate::out::written;
 
 const CROP: Size = Size { height: 32, width: 128 };
+const SCENE: Size = Size { height: 480, width: 640 };
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,20 +37,22 @@ enum Task {
     Read(Series),
     /// Render printed lines in the fonts that are never trained on
     Print(Series),
+    /// Render 640×480 scenes as the detector trains on them, with a gt_NAME.txt for each
+    Scenes(Series),
 }
 
 #[derive(clap::Args)]
 struct Series {
-    /// Where to write the crops and labels.tsv
+    /// An empty or new folder for the pictures and their labels
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// A folder with fonts/ and, if you have them, words/ and photos/
     #[arg(long, value_name = "DIR", default_value = "materials")]
     materials: PathBuf,
-    /// How many crops
+    /// How many pictures
     #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
     count: u64,
-    /// The same seed and materials give the same crops
+    /// The same seed and materials give the same pictures
     #[arg(long, default_value_t = 0)]
     seed: u64,
 }
@@ -65,31 +68,57 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             render_line(materials, Size { width, ..CROP }, seed, index)
         }),
         Task::Print(series) => series.write(Fonts::HeldOut, false, render_printed),
+        Task::Scenes(series) => series.write_scenes(),
     }
 }
 
+fn save(picture: &GrayImage, path: &Path) -> Result<()> {
+    written(path, |path| picture.save(path))
+}
+
 impl Series {
-    fn write(&self, fonts: Fonts, masks: bool, render: fn(&Materials, u64, u64) -> Sample) -> Result<()> {
-        let labels = self.out.join("labels.tsv");
-        ensure!(!labels.exists(), "{} exists already: choose another folder", labels.display());
+    /// Calls `write` with the materials, each sample's number and its picture's name.
+    fn each<T: Send>(
+        &self,
+        fonts: Fonts,
+        write: impl Fn(&Materials, u64, &str) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let is_used = std::fs::read_dir(&self.out).is_ok_and(|mut entries| entries.next().is_some());
+        ensure!(!is_used, "{} has files already: choose another folder", self.out.display());
         let materials = Materials::open(&self.materials, fonts)?;
-        let folder = if masks { self.out.join("masks") } else { self.out.clone() };
-        std::fs::create_dir_all(folder).with_context(|| self.out.display().to_string())?;
-        let save = |picture: &GrayImage, path: &Path| written(path, |path| picture.save(path));
-        let progress = ProgressBar::new(self.count);
-        let write = |index: u64| {
-            let sample = render(&materials, self.seed, index);
-            let name = format!("{index:06}.png");
-            let path = self.out.join(&name);
+        written(&self.out, std::fs::create_dir_all)?;
+        let progress = ProgressBar::new(self.count).with_finish(ProgressFinish::AndClear);
+        let one = |index| write(&materials, index, &format!("{index:06}.png")).inspect(|_| progress.inc(1));
+        (0..self.count).into_par_iter().map(one).collect()
+    }
+
+    fn write(&self, fonts: Fonts, masks: bool, render: fn(&Materials, u64, u64) -> Sample) -> Result<()> {
+        let lines = self.each(fonts, |materials, index, name| {
+            let (sample, path) = (render(materials, self.seed, index), self.out.join(name));
             save(&sample.crop, &path)?;
             if let Some(mask) = sample.mask().filter(|_| masks) {
+                written(&self.out.join("masks"), std::fs::create_dir_all)?;
                 save(&mask, &mask_path(&path))?;
             }
-            progress.inc(1);
             Ok(format!("{name}\t{}\n", sample.text))
+        })?;
+        written(&self.out.join("labels.tsv"), |path| std::fs::write(path, lines.concat()))
+    }
+
+    fn write_scenes(&self) -> Result<()> {
+        let write = |materials: &Materials, index, name: &str| {
+            let (scene, path) = (render_scene(materials, SCENE, self.seed, index), self.out.join(name));
+            let frame = Quad::from(Rectangle::from(SCENE));
+            let line = |(quad, text): &(Quad, String)| {
+                let corners: String = quad.0.iter().flatten().map(|at| format!("{},", at.round())).collect();
+                let is_whole = quad.0.iter().all(|&corner| frame.contains(corner));
+                format!("{corners}{}\n", if is_whole { text } else { IGNORED })
+            };
+            let lines: String =
+                scene.words.iter().filter(|(quad, _)| quad.overlap(frame) > 0.0).map(line).collect();
+            save(&scene.picture, &path)?;
+            written(&words_path(&path), |path| std::fs::write(path, lines))
         };
-        let table = (0..self.count).into_par_iter().map(write).collect::<Result<String>>()?;
-        progress.finish_and_clear();
-        written(&labels, |path| std::fs::write(path, table))
+        self.each(Fonts::Training, write).map(drop)
     }
 }

@@ -190,8 +190,9 @@ impl Reader {
     fn read_batch(&self, inputs: &[(usize, Vec<i8>, Quad)]) -> Result<Vec<(usize, Vec<Word>)>> {
         let model = self.network.model();
         let pictures = inputs.iter().map(|(_, pixels, _)| &pixels[..]).collect::<Vec<_>>().concat();
-        let width = inputs[0].1.len() / model.graph().input().height;
-        let logits = self.network.run(&pictures, width, Extras::default())?.logits;
+        let height = model.graph().input().height;
+        let size = Size { height, width: inputs[0].1.len() / height };
+        let logits = self.network.run(&pictures, size, Extras::default())?.logits;
         let decode = |((at, _, quad), logits): (&(usize, _, Quad), &[f32])| {
             let columns = Columns::from_logits(logits.to_vec(), model.alphabet().classes());
             let word = |decode::Phrase { text, confidence, extent }| Word {

@@ -1,5 +1,8 @@
-//! Sizes of pictures and tensors.
+//! Sizes of pictures and tensors, and boxes in pictures.
 
+mod quad;
+
+pub use quad::{Point, Quad};
 use serde::{Deserialize, Serialize};
 
 /// The size of a picture, in pixels.
@@ -81,34 +84,5 @@ pub struct Rectangle {
 impl From<Size> for Rectangle {
     fn from(size: Size) -> Self {
         Self { left: 0, top: 0, size }
-    }
-}
-
-/// Four corners as `[x, y]`: the top left, top right, bottom right and bottom left of a text as it is read.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Quad(pub [[f32; 2]; 4]);
-
-impl From<Rectangle> for Quad {
-    fn from(Rectangle { left, top, size }: Rectangle) -> Self {
-        let [left, top, right, bottom] =
-            [left, top, left + size.width, top + size.height].map(|at| at as f32);
-        Self([[left, top], [right, top], [right, bottom], [left, bottom]])
-    }
-}
-
-impl Quad {
-    /// The part between two shares of the way along the text, to the nearest pixel.
-    pub fn part(self, start: f32, end: f32) -> Self {
-        let [a, b, c, d] = self.0;
-        let along = |from: [f32; 2], to: [f32; 2], share: f32| {
-            [0, 1].map(|k| (from[k] + share * (to[k] - from[k])).round())
-        };
-        Self([along(a, b, start), along(a, b, end), along(d, c, end), along(d, c, start)])
-    }
-
-    /// The same corners, for a text that is level once the picture is turned clockwise by `quarters`.
-    pub fn turned(mut self, quarters: usize) -> Self {
-        self.0.rotate_right(quarters % 4);
-        self
     }
 }

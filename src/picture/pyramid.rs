@@ -1,0 +1,80 @@
+//! A picture at every halving of its size, from which any box can be cut without aliasing.
+
+use image::GrayImage;
+
+use super::Grey;
+use crate::geometry::{Quad, Size};
+
+/// The last level's shorter side is under twice this.
+const LEAST_SIDE: usize = 20;
+
+/// A grey picture and its smaller copies.
+#[derive(Clone, Debug)]
+pub struct Pyramid {
+    levels: Vec<GrayImage>,
+}
+
+fn halved(picture: &GrayImage) -> GrayImage {
+    let (mut half, width) =
+        (GrayImage::new(picture.width() / 2, picture.height() / 2), picture.width() as usize);
+    for (row, rows) in half.chunks_exact_mut(width / 2).zip(picture.chunks_exact(2 * width)) {
+        let [upper, lower] = [&rows[..width], &rows[width..]].map(|row| row.as_chunks::<2>().0);
+        for ((pixel, &[a, b]), &[c, d]) in row.iter_mut().zip(upper).zip(lower) {
+            *pixel = ((u16::from(a) + u16::from(b) + u16::from(c) + u16::from(d) + 2) / 4) as u8;
+        }
+    }
+    half
+}
+
+impl Pyramid {
+    /// Keeps the picture, and adds a third of its size.
+    pub fn new(picture: Grey) -> Self {
+        let next = |level: &GrayImage| {
+            (level.width().min(level.height()) as usize >= 2 * LEAST_SIDE).then(|| halved(level))
+        };
+        Self { levels: std::iter::successors(Some(picture.into_image()), next).collect() }
+    }
+
+    /// The picture's own.
+    pub fn size(&self) -> Size {
+        Size::of(&self.levels[0])
+    }
+
+    /// The picture, and then each half of the last.
+    pub fn levels(&self) -> &[GrayImage] {
+        &self.levels
+    }
+
+    /// A parallelogram of the picture, stretched to `size`. Beyond the picture, its edges repeat.
+    pub fn cut(&self, quad: Quad, size: Size) -> GrayImage {
+        let step = (quad.length() / size.width as f32).max(quad.height() / size.height as f32);
+        let level = ((1.2 * step).log2() as usize).min(self.levels.len() - 1);
+        let (source, mut part) = (&self.levels[level], GrayImage::new(size.width as u32, size.height as u32));
+        let Size { height, width } = Size::of(source);
+        if width * height == 0 {
+            return part;
+        }
+        let [origin, right, _, below] = quad.0.map(|corner| corner.map(|at| at / (1 << level) as f32));
+        let towards = |end: [f32; 2], pixels: usize| [0, 1].map(|k| (end[k] - origin[k]) / pixels as f32);
+        let (across, down) = (towards(right, size.width), towards(below, size.height));
+        // The pixels on either side of a place, and the second one's weight in 256ths.
+        let split = |place: f32, count: usize| {
+            let fixed = ((256.0 * place) as i32).clamp(0, 256 * (count as i32 - 1)) as usize;
+            (fixed >> 8, ((fixed >> 8) + 1).min(count - 1), fixed as u32 & 255)
+        };
+        let pixels = source.as_raw();
+        for (y, row) in part.chunks_mut(size.width).enumerate() {
+            let start = [0, 1].map(|k| origin[k] + (y as f32 + 0.5) * down[k] + 0.5 * across[k] - 0.5);
+            for (x, pixel) in row.iter_mut().enumerate() {
+                let (left, right, along) = split(start[0] + x as f32 * across[0], width);
+                let (top, bottom, lower) = split(start[1] + x as f32 * across[1], height);
+                let at = |row: usize| {
+                    u32::from(pixels[row * width + left]) * (256 - along)
+                        + u32::from(pixels[row * width + right]) * along
+                };
+                *pixel = ((at(top) * (256 - lower) + at(bottom) * lower + (1 << 15)) >> 16) as u8;
+            }
+        }
+        part
+    }
+}
