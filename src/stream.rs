@@ -10,24 +10,26 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::picture;
 
-/// The most inputs in a batch. A batch takes what has arrived, and never waits to be filled.
-const BATCH: usize = 512;
+/// A batch for crops, which are small.
+pub const CROPS: usize = 512;
 
 /// An input's path, and what was made of it. An error does not repeat the path.
 pub type Item<T> = (PathBuf, Result<T>);
 
 /// Decodes each input (`-` is standard input) and `prepare`s it, `run`s the prepared ones in batches, and
-/// hands each batch to `emit`, in order.
+/// hands each batch to `emit`, in order. A batch takes what has arrived, up to `batch` inputs, and never waits
+/// to be filled.
 ///
 /// A bad input fails alone. An error from `run` or `emit` ends the stream.
 pub fn run<P: Send + Sync, T: Send, E: From<Error>>(
     engine: &Engine,
+    batch: usize,
     inputs: impl Iterator<Item = Result<PathBuf>> + Send + 'static,
     prepare: impl Fn(DynamicImage) -> Result<P> + Sync,
     run: impl Fn(&[&P]) -> Result<Vec<T>> + Sync,
     mut emit: impl FnMut(Vec<Item<(P, T)>>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (sender, arrivals) = sync_channel(BATCH);
+    let (sender, arrivals) = sync_channel(batch);
     // Not joined, since it may be waiting on a pipe when the stream ends early.
     std::thread::spawn(move || inputs.into_iter().try_for_each(|input| sender.send(input)).is_ok());
     let load = |input: Result<PathBuf>| match input {
@@ -44,7 +46,7 @@ pub fn run<P: Send + Sync, T: Send, E: From<Error>>(
         if ready.is_empty() && first.is_none() {
             return Ok(());
         }
-        let paths: Vec<_> = first.into_iter().chain(arrivals.try_iter()).take(BATCH).collect();
+        let paths: Vec<_> = first.into_iter().chain(arrivals.try_iter()).take(batch.max(1)).collect();
         let prepared: Vec<_> = ready.iter().filter_map(|(_, prepared)| prepared.as_ref().ok()).collect();
         let (results, next) =
             engine.threads().join(|| run(&prepared), || paths.into_par_iter().map(load).collect());

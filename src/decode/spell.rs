@@ -1,8 +1,5 @@
 //! Spelling a word from the connected regions of its class map.
 
-use image::{ImageBuffer, Luma};
-use imageproc::region_labelling::{Connectivity, connected_components};
-
 use super::ClassMap;
 use crate::model::Alphabet;
 
@@ -28,7 +25,7 @@ pub struct Spelling {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Region {
+struct Mark {
     letter: char,
     left: f32,
     right: f32,
@@ -36,7 +33,7 @@ struct Region {
     mass: f32,
 }
 
-impl Region {
+impl Mark {
     fn width(&self) -> f32 {
         self.right - self.left
     }
@@ -62,21 +59,19 @@ impl Region {
 }
 
 /// The connected regions of each class, heaviest first, and the number of character pixels in each column.
-fn regions(map: &ClassMap, alphabet: &Alphabet) -> (Vec<Region>, Vec<f32>) {
-    let width = map.size.width;
-    let class = |x, y| Luma([map.pixels[y as usize * width + x as usize].class]);
-    let classes = ImageBuffer::from_fn(width as u32, map.size.height as u32, class);
-    let labels = connected_components(&classes, Connectivity::Eight, Luma([0]));
-    let (mut regions, mut ink) = (Vec::<Region>::new(), vec![0.0; width]);
-    for (at, (&label, pixel)) in labels.iter().zip(&map.pixels).enumerate() {
-        let Some(letter) = alphabet.character(pixel.class) else { continue };
-        let left = (at % width) as f32;
-        let own = Region { letter, left, right: left + 1.0, mass: 2.0 * pixel.certainty() - 1.0 };
-        ink[at % width] += 1.0;
-        match regions.get_mut(label as usize - 1) {
-            Some(region) => *region = region.with(&own),
-            None => regions.push(own),
-        }
+fn regions(map: &ClassMap, alphabet: &Alphabet) -> (Vec<Mark>, Vec<f32>) {
+    let (mut regions, mut ink) = (Vec::new(), vec![0.0; map.size.width]);
+    for region in map.clone().into_regions(1) {
+        let columns = || region.pixels.iter().map(|&[x, _]| x);
+        columns().for_each(|x| ink[x as usize] += 1.0);
+        let (left, right) =
+            (columns().fold(u32::MAX, u32::min) as f32, columns().fold(0, u32::max) as f32 + 1.0);
+        regions.extend(alphabet.character(region.class).map(|letter| Mark {
+            letter,
+            left,
+            right,
+            mass: region.mass,
+        }));
     }
     regions.retain(|region| region.mass > LEAST_MASS);
     regions.sort_by(|a, b| b.mass.total_cmp(&a.mass));
@@ -84,19 +79,18 @@ fn regions(map: &ClassMap, alphabet: &Alphabet) -> (Vec<Region>, Vec<f32>) {
 }
 
 /// Joins each letter's parts, and drops stray marks. The letters come left to right.
-fn letters(regions: Vec<Region>) -> Vec<Region> {
-    let mut wholes: Vec<Region> = Vec::new();
+fn letters(regions: Vec<Mark>) -> Vec<Mark> {
+    let mut wholes: Vec<Mark> = Vec::new();
     for part in regions {
-        let owns = |whole: &Region| {
-            whole.letter == part.letter && whole.overlap(&part) > LEAST_OVERLAP * part.width()
-        };
+        let owns =
+            |whole: &Mark| whole.letter == part.letter && whole.overlap(&part) > LEAST_OVERLAP * part.width();
         match wholes.iter_mut().find(|whole| owns(whole)) {
             Some(whole) => *whole = whole.with(&part),
             None => wholes.push(part),
         }
     }
     wholes.sort_by(|a, b| b.mass.total_cmp(&a.mass));
-    let mut kept: Vec<Region> = Vec::new();
+    let mut kept: Vec<Mark> = Vec::new();
     for region in wholes {
         let covered = kept.iter().map(|heavier| heavier.overlap(&region)).sum::<f32>() / region.width();
         let usual = kept.get(kept.len() / 2).map_or(0.0, |median| median.mass);
@@ -109,7 +103,7 @@ fn letters(regions: Vec<Region>) -> Vec<Region> {
 }
 
 /// The width of a letter of usual breadth: the median by mass.
-fn unit(letters: &[Region]) -> f32 {
+fn unit(letters: &[Mark]) -> f32 {
     let mut units: Vec<_> = letters.iter().map(|own| (own.width() / own.breadth(), own.mass)).collect();
     units.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut rest = letters.iter().map(|own| own.mass).sum::<f32>() / 2.0;
@@ -134,8 +128,8 @@ pub fn spell(map: &ClassMap, alphabet: &Alphabet) -> Spelling {
         }
         is_broken
     });
-    let copies = |own: &Region| 1 + usize::from(own.width() > DOUBLED * unit * own.breadth().max(0.77));
-    let share = |own: &Region| own.mass / ink[own.left as usize..own.right as usize].iter().sum::<f32>();
+    let copies = |own: &Mark| 1 + usize::from(own.width() > DOUBLED * unit * own.breadth().max(0.77));
+    let share = |own: &Mark| own.mass / ink[own.left as usize..own.right as usize].iter().sum::<f32>();
     Spelling {
         text: letters.iter().flat_map(|own| std::iter::repeat_n(own.letter, copies(own))).collect(),
         confidence: letters.iter().map(share).reduce(f32::min).unwrap_or(0.0),

@@ -7,7 +7,7 @@ mod segment;
 
 pub use labels::{Labelled, mask_path, read_labels};
 pub use read::{Misread, ReadScore};
-pub use scenes::{IGNORED, LabelledScene, read_scenes, words_path};
+pub use scenes::{IGNORED, LabelledScene, SceneScore, read_scenes, words_path};
 pub use segment::{SegmentScore, Truth};
 
 /// Crops that are held at once.
@@ -37,10 +37,10 @@ fn plain(text: &str) -> String {
 
 fn summarise(
     f: &mut std::fmt::Formatter<'_>,
-    crops: u64,
+    count: std::fmt::Arguments,
     shares: &[(&str, Option<f64>)],
 ) -> std::fmt::Result {
-    write!(f, "{crops} crops")?;
+    f.write_fmt(count)?;
     let mut known = shares.iter().filter_map(|&(name, share)| Some((name, share?)));
     known.try_for_each(|(name, share)| write!(f, ", {name} {:.2}%", 100.0 * share))
 }

@@ -110,6 +110,6 @@ impl std::fmt::Display for ReadScore {
             ("confident", self.confident_share()),
             ("words when confident", self.confident_accuracy()),
         ];
-        super::summarise(f, self.crops(), &shares)
+        super::summarise(f, format_args!("{} crops", self.crops()), &shares)
     }
 }

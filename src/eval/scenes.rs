@@ -1,10 +1,12 @@
-//! Folders of photographs, each with a `gt_NAME.txt` that lists its words.
+//! Folders of photographs, each with a `gt_NAME.txt` that lists its words, and scores on them.
 
 use std::path::{Path, PathBuf};
 
+use super::{Tally, plain};
 use crate::error::{Error, Result, in_file};
 use crate::geometry::Quad;
 use crate::picture;
+use crate::tasks::{PhotoReader, Word};
 
 /// The text of a word that is neither to be found nor counted against a finder.
 pub const IGNORED: &str = "###";
@@ -53,4 +55,67 @@ pub fn read_scenes(folder: &Path) -> Result<Vec<LabelledScene>> {
     in_file(folder, || {
         if scenes.is_empty() { Err(Error::Input("it has no pictures".into())) } else { Ok(scenes) }
     })
+}
+
+/// Running totals over labelled photographs. Words match one to one, where their IoU is above 0.5.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SceneScore {
+    /// The number of photographs counted.
+    pub photos: u64,
+    /// The words that they have.
+    pub truths: u64,
+    /// The words that were given for them.
+    pub given: u64,
+    /// Those whose boxes match.
+    pub found: u64,
+    /// Those whose text is right too.
+    pub read: u64,
+}
+
+impl SceneScore {
+    /// Scores a reader. A photograph that cannot be loaded goes to `fail`, and is not counted.
+    pub fn of(reader: &PhotoReader, scenes: &[LabelledScene], mut fail: impl FnMut(Error)) -> Result<Self> {
+        let mut score = Self::default();
+        for scene in scenes {
+            match picture::open(&scene.path) {
+                Ok(picture) => score.add(&scene.words, &reader.read(&picture)?.words),
+                Err(error) => fail(error),
+            }
+        }
+        Ok(score)
+    }
+
+    /// Counts one photograph. A word that lies mostly on an ignored one counts for nothing.
+    pub fn add(&mut self, truths: &[(Quad, String)], words: &[Word]) {
+        let (ignored, mut left): (Vec<_>, Vec<_>) = truths.iter().partition(|(_, text)| text == IGNORED);
+        self.photos += 1;
+        self.truths += left.len() as u64;
+        for word in words {
+            if let Some(at) = left.iter().position(|(quad, _)| quad.iou(word.quad) > 0.5) {
+                self.found += 1;
+                self.read += u64::from(plain(&left.swap_remove(at).1) == plain(&word.text));
+            } else if ignored.iter().any(|(quad, _)| quad.overlap(word.quad) > 0.5 * word.quad.area()) {
+                continue;
+            }
+            self.given += 1;
+        }
+    }
+
+    /// The harmonic mean of precision and recall, where this many words are right: `found` or `read`.
+    pub fn h_mean(&self, right: u64) -> Option<f64> {
+        Tally { right: 2 * right, all: self.truths + self.given }.share()
+    }
+}
+
+impl std::fmt::Display for SceneScore {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let of = |all| Tally { right: self.found, all }.share();
+        let shares = [
+            ("detection H-mean", self.h_mean(self.found)),
+            ("precision", of(self.given)),
+            ("recall", of(self.truths)),
+            ("end-to-end H-mean", self.h_mean(self.read)),
+        ];
+        super::summarise(f, format_args!("{} photographs", self.photos), &shares)
+    }
 }

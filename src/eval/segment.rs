@@ -108,6 +108,6 @@ impl std::fmt::Display for SegmentScore {
             ("character pixels", self.character_pixel_accuracy()),
             ("words", self.word_accuracy()),
         ];
-        super::summarise(f, self.crops(), &shares)
+        super::summarise(f, format_args!("{} crops", self.crops()), &shares)
     }
 }

@@ -7,13 +7,14 @@ use crate::error::{Error, Result};
 
 impl Model {
     /// The names that [`named`](Self::named) knows.
-    pub const NAMES: [&str; 3] = ["segment", "reader", "paper"];
+    pub const NAMES: [&str; 4] = ["detector", "reader", "segment", "paper"];
 
     /// An embedded model. `paper` has not been trained, and has seeded random weights.
     pub fn named(name: &str) -> Result<Self> {
         match name {
             "segment" => Self::from_bytes(include_bytes!("../../assets/models/segment.safetensors")),
             "reader" => Self::from_bytes(include_bytes!("../../assets/models/reader.safetensors")),
+            "detector" => Self::from_bytes(include_bytes!("../../assets/models/detector.safetensors")),
             "paper" => {
                 let recipe = include_str!("../../assets/recipes/paper.toml");
                 Self::random(toml::from_str(recipe).expect("the recipe opens with an architecture"), 0)

@@ -32,6 +32,29 @@ impl<'a> Grey<'a> {
         Ok(Self { size, pixels: pixels.into() })
     }
 
+    /// A video frame of grey bytes, whose rows start `stride` bytes apart.
+    pub fn with_stride(bytes: &'a [u8], width: u32, height: u32, stride: usize) -> Result<Self> {
+        let size = Size { height: height as usize, width: width as usize };
+        let rows = rows(bytes, size, 1, stride)?;
+        let pixels = if stride == size.width {
+            bytes[..size.area()].into()
+        } else {
+            Vec::from_iter(rows).concat().into()
+        };
+        Ok(Self { size, pixels })
+    }
+
+    /// A video frame of red, green, blue and a fourth byte that is not used, with rows `stride` bytes apart.
+    pub fn from_rgba(bytes: &[u8], width: u32, height: u32, stride: usize) -> Result<Self> {
+        let size = Size { height: height as usize, width: width as usize };
+        let rows = rows(bytes, size, 4, stride)?;
+        let mut colours = Vec::with_capacity(size.area());
+        rows.for_each(|row| {
+            colours.extend(row.as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]))
+        });
+        Ok(Self { size, pixels: project(&colours).into() })
+    }
+
     /// Rows and columns.
     pub fn size(&self) -> Size {
         self.size
@@ -46,6 +69,19 @@ impl<'a> Grey<'a> {
         GrayImage::from_raw(self.size.width as u32, self.size.height as u32, self.pixels.into_owned())
             .expect("its own size")
     }
+}
+
+/// The rows of a frame with this many bytes a pixel. The last row needs no padding.
+fn rows(bytes: &[u8], size: Size, depth: usize, stride: usize) -> Result<impl Iterator<Item = &[u8]>> {
+    let row = size.width.saturating_mul(depth);
+    let needed = size.height.checked_sub(1).map_or(0, |rest| rest.saturating_mul(stride).saturating_add(row));
+    if stride < row || bytes.len() < needed {
+        return Err(Error::Input(format!(
+            "{} bytes with a stride of {stride} do not hold {size} pixels",
+            bytes.len()
+        )));
+    }
+    Ok(bytes.chunks(stride.max(1)).take(size.height).map(move |padded| &padded[..row]))
 }
 
 /// A picture that a task can read.
@@ -77,13 +113,10 @@ impl AsGrey for DynamicImage {
         let colour = self.color();
         let pixels = match self {
             Self::ImageLuma8(grey) => return grey.as_grey(),
-            Self::ImageRgb8(colours) => project(colours),
-            _ if colour.has_alpha() => project(&flatten(&self.to_rgba8())),
+            Self::ImageRgb8(colours) => project(triples(colours)),
+            _ if colour.has_alpha() => project(triples(&flatten(&self.to_rgba8()))),
             Self::ImageLuma16(deep) => stretch(deep),
-            _ => {
-                let colours = RgbImage::from_raw(self.width(), self.height(), stretch(&self.to_rgb16()));
-                project(&colours.expect("a sample for each sample"))
-            }
+            _ => project(stretch(&self.to_rgb16()).as_chunks().0),
         };
         Grey { size: Size::of(self), pixels: pixels.into() }
     }
@@ -135,12 +168,12 @@ fn triples(picture: &RgbImage) -> &[[u8; 3]] {
 }
 
 /// Brightness, or where the colours differ mainly in hue, the axis along which they differ most.
-fn project(picture: &RgbImage) -> Vec<u8> {
-    let spread = Spread::of(triples(picture), |pixel| pixel);
+fn project(pixels: &[[u8; 3]]) -> Vec<u8> {
+    let spread = Spread::of(pixels, |pixel| pixel);
     let axis = spread.main_axis();
     // False for a flat picture, whose axis is not a number.
     let is_hue = spread.variance(LUMA) < LEAST_LUMA_SHARE * spread.variance(axis);
-    project_onto(triples(picture), if is_hue { axis } else { LUMA })
+    project_onto(pixels, if is_hue { axis } else { LUMA })
 }
 
 /// The magnitudes of `axis` sum to 1.

@@ -17,6 +17,9 @@ const LETTER: u32 = 16;
 const GAP: u32 = 8;
 /// A class map's pixel becomes a square of this side.
 const ZOOM: u32 = 4;
+/// The text below a picture is cut off past these.
+const MOST_LINES: usize = 200;
+const MOST_WIDTH: u32 = 4096;
 
 fn write(canvas: &mut RgbImage, left: u32, top: u32, text: &str, colour: Rgb<u8>) {
     let dot = LETTER / 8;
@@ -99,8 +102,10 @@ pub fn boxes(
     words: impl Iterator<Item = (Quad, f32)>,
     text: &str,
 ) -> RgbImage {
-    let width = thumbnail.width().max(width_of(text)) + 2 * GAP;
-    let mut canvas = RgbImage::from_pixel(width, thumbnail.height() + LETTER + 3 * GAP, PAPER);
+    let lines = || text.lines().take(MOST_LINES);
+    let width = lines().map(width_of).fold(thumbnail.width(), u32::max).min(MOST_WIDTH) + 2 * GAP;
+    let height = thumbnail.height() + 2 * GAP + lines().count() as u32 * (LETTER + GAP);
+    let mut canvas = RgbImage::from_pixel(width, height, PAPER);
     imageops::replace(&mut canvas, thumbnail, GAP.into(), GAP.into());
     let scale =
         [thumbnail.width() as f32 / size.width as f32, thumbnail.height() as f32 / size.height as f32];
@@ -113,7 +118,9 @@ pub fn boxes(
             });
         }
     }
-    write(&mut canvas, GAP, thumbnail.height() + 2 * GAP, text, INK);
+    for (row, line) in (0..).zip(lines()) {
+        write(&mut canvas, GAP, thumbnail.height() + 2 * GAP + row * (LETTER + GAP), line, INK);
+    }
     canvas
 }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::decode::{ClassMap, Spelling, spell};
 use crate::engine::{Engine, Network};
 use crate::error::{Error, Result};
-use crate::model::Model;
+use crate::model::{Model, Task};
 use crate::picture::{self, AsGrey};
 use crate::plan::Extras;
 
@@ -41,7 +41,7 @@ impl Segmenter {
 
     /// With any trained model that labels pixels.
     pub fn with_model(engine: &Engine, model: Model) -> Result<Self> {
-        Ok(Self { network: super::load(engine, model, false)?, probabilities: false })
+        Ok(Self { network: super::load(engine, model, Task::Segment)?, probabilities: false })
     }
 
     /// The network beneath.

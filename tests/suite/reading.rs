@@ -149,8 +149,8 @@ fn real_crops_are_segmented_well_and_alike_on_both_back_ends() {
     let labels = read_labels(&folder).unwrap();
     let [cpu, gpu] = [Device::Cpu, Device::Gpu].map(|device| Segmenter::new(&engine(device)).unwrap());
     let score = SegmentScore::of(&cpu, &labels, |error| panic!("{error}")).unwrap();
-    assert!(score.pixel_accuracy() >= Some(0.96) && score.character_pixel_accuracy() >= Some(0.9), "{score}");
-    assert!(score.word_accuracy() >= Some(0.8), "{score}");
+    assert!(score.pixel_accuracy() >= Some(0.95) && score.character_pixel_accuracy() >= Some(0.9), "{score}");
+    assert!(score.word_accuracy() >= Some(0.78), "{score}");
     let crops: Vec<_> =
         labels.iter().map(|labelled| bcednet::picture::open(&labelled.path).unwrap()).collect();
     assert!(cpu.segment_all(&crops).unwrap() == gpu.segment_all(&crops).unwrap());

@@ -4,13 +4,13 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bcednet::eval::{self, ReadScore, SegmentScore};
+use bcednet::eval::{self, ReadScore, SceneScore, SegmentScore};
 use bcednet::picture::{self, overlay};
 use serde_json::json;
 
 use crate::out::written;
 use crate::report::say;
-use crate::{Common, Reported, read, segment};
+use crate::{Common, Reported, Usage, read, segment};
 
 /// The most errors on a sheet.
 const SHEET: usize = 400;
@@ -30,7 +30,8 @@ enum Task {
         #[command(flatten)]
         choice: segment::Choice,
     },
-    /// Word accuracy, strict accuracy and character error rate, on crops with labels.tsv
+    /// Word accuracy, strict accuracy and character error rate, on crops with labels.tsv; or detection and
+    /// end-to-end H-mean, on photographs with a gt_NAME.txt each
     Read {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
@@ -61,6 +62,22 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             });
             print(&score, object)?;
         }
+        Task::Read { folder, choice, out } if has_scenes(&folder) => {
+            ensure!(
+                out.is_none(),
+                Usage("--out is for crops: `bcednet read --out` draws photographs".into())
+            );
+            let score =
+                SceneScore::of(&choice.photo_reader(common)?, &eval::read_scenes(&folder)?, &mut fail)?;
+            let object = json!({
+                "photos": score.photos,
+                "true_words": score.truths,
+                "given_words": score.given,
+                "detection_h_mean": score.h_mean(score.found),
+                "end_to_end_h_mean": score.h_mean(score.read),
+            });
+            print(&score, object)?;
+        }
         Task::Read { folder, choice, out } => {
             let (score, errors) =
                 ReadScore::of(&choice.reader(common)?, &eval::read_labels(&folder)?, &mut fail)?;
@@ -78,6 +95,11 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     ensure!(!failed, Reported);
     Ok(())
+}
+
+fn has_scenes(folder: &Path) -> bool {
+    let mut pictures = picture::files_in(folder, picture::has_picture_extension).flatten();
+    !folder.join("labels.tsv").exists() && pictures.any(|path| eval::words_path(&path).exists())
 }
 
 fn write_errors(out: &Path, errors: &[eval::Misread]) -> Result<()> {

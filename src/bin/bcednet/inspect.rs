@@ -12,7 +12,7 @@ use crate::report::{say, table};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An embedded model (segment, reader, paper) or a file
+    /// An embedded model (detector, reader, segment, paper) or a file
     #[arg(value_name = "NAME|FILE")]
     model: PathBuf,
 }

@@ -4,6 +4,7 @@ mod bench;
 mod devices;
 mod eval;
 mod fetch;
+mod frames;
 mod inputs;
 mod inspect;
 mod out;
@@ -31,7 +32,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Read the text of word or line crops
+    /// Find and read the text in photographs, scans and screenshots, or read crops
     Read(read::Args),
     /// Label every pixel of a word crop with its letter (B-CEDNet), and spell the word
     Segment(segment::Args),

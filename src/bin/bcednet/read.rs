@@ -1,28 +1,42 @@
 //! `bcednet read`.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use bcednet::formats::Format;
 use bcednet::geometry::Size;
 use bcednet::image::{DynamicImage, RgbImage};
 use bcednet::model::Model;
 use bcednet::picture::overlay;
-use bcednet::{Line, Reader, Reading, stream};
+use bcednet::{Detector, Engine, PhotoReader, Reader, Reading, stream};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::inputs::Inputs;
 use crate::out::{Out, written};
 use crate::report::{Printed, Report};
-use crate::{Common, Usage};
+use crate::{Common, Usage, frames};
 
 #[derive(clap::Args)]
+#[command(mut_arg("paths", |paths| paths.required_unless_present("frames")))]
 pub struct Args {
-    /// Each picture is one word or line
-    #[arg(long)]
+    /// Each picture is one word or line: skip detection
+    #[arg(long, conflicts_with_all = ["detector", "min_confidence", "max_side"])]
     crop: bool,
+    /// Read a video from standard input, as `ffmpeg -i VIDEO -f yuv4mpegpipe -` writes it
+    #[arg(long, conflicts_with_all = ["paths", "files_from", "out", "crop"])]
+    frames: bool,
+    /// Print what Tesseract prints, in place of text
+    #[arg(long, value_parser = PossibleValuesParser::new(["tsv", "hocr"]).map(format))]
+    format: Option<Format>,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
     choice: Choice,
+}
+
+fn format(name: String) -> Format {
+    if name == "tsv" { Format::Tsv } else { Format::Hocr }
 }
 
 #[derive(clap::Args)]
@@ -36,6 +50,19 @@ pub struct Choice {
     /// Read only the entries of this file, one a line
     #[arg(long, value_name = "FILE")]
     lexicon: Option<PathBuf>,
+    /// What finds the words: an embedded model or a file
+    #[arg(long, value_name = "NAME|FILE", default_value = "detector")]
+    detector: PathBuf,
+    /// Drop the words of a photograph that have less confidence
+    #[arg(long, value_name = "0..1", value_parser = share, default_value_t = PhotoReader::MIN_CONFIDENCE)]
+    min_confidence: f32,
+    /// Scale a photograph down to this many pixels first: faster, but small text is lost
+    #[arg(long, value_name = "PIXELS")]
+    max_side: Option<NonZeroUsize>,
+}
+
+fn share(text: &str) -> Result<f32> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).context("it must be a number from 0 to 1")
 }
 
 impl Choice {
@@ -52,36 +79,76 @@ impl Choice {
         };
         listed().with_context(|| path.display().to_string())
     }
+
+    pub fn photo_reader(&self, common: &Common) -> Result<PhotoReader> {
+        let reader = self.reader(common)?;
+        let detector =
+            Detector::with_model(reader.network().engine(), Model::named_or_open(&self.detector)?)?;
+        let mut photos = PhotoReader::with_parts(detector, reader);
+        (photos.min_confidence, photos.max_side) = (self.min_confidence, self.max_side);
+        Ok(photos)
+    }
 }
 
 impl Printed for Reading {
     fn text(&self) -> &str {
         &self.text
     }
+
+    fn reading(&self) -> Option<&Reading> {
+        Some(self)
+    }
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    ensure!(
-        args.crop,
-        Usage("this release cannot find text in a whole picture: crop each line, and pass --crop".into())
-    );
-    let reader = args.choice.reader(common)?;
-    let (mut out, mut report) = (Out::new(&args.inputs)?, Report::new(&args.inputs, common)?);
-    let draws = out.is_some();
-    let prepare =
-        |crop: DynamicImage| Ok((reader.prepare(&crop)?, draws.then(|| overlay::thumbnail(&crop, 64, 2048))));
-    let run = |batch: &[&(Line, _)]| reader.run(&Vec::from_iter(batch.iter().map(|(line, _)| line)));
-    let mut finish = |path: &Path, ((_, thumbnail), reading): ((_, Option<RgbImage>), Reading)| {
-        if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
-            let ([path], size) =
-                (out.paths(path, [".png"]), Size { height: reading.height, width: reading.width });
-            let words = reading.words.iter().map(|word| (word.quad, word.confidence));
-            written(&path, |path| overlay::boxes(&thumbnail, size, words, &reading.text).save(path))?;
-        }
-        Ok(reading)
-    };
-    stream::run(reader.network().engine(), args.inputs.stream()?, prepare, run, |batch| {
-        report.print(batch, &mut finish)
-    })?;
-    report.finish()
+    ensure!(!common.json || args.format.is_none(), Usage("choose one of --json and --format".into()));
+    if args.crop {
+        let reader = args.choice.reader(common)?;
+        let engine = reader.network().engine();
+        return args.stream(
+            common,
+            engine,
+            stream::CROPS,
+            |crop| reader.prepare(crop),
+            |lines| reader.run(lines),
+        );
+    }
+    let reader = args.choice.photo_reader(common)?;
+    if args.frames {
+        return frames::run(&reader, Report::new(true, args.format, common)?);
+    }
+    // Few, since a thread that waits inside one photograph may start on another.
+    let batch = 2 * reader.engine().threads().current_num_threads();
+    args.stream(common, reader.engine(), batch, |photo| reader.prepare(photo), |photos| reader.run(photos))
+}
+
+impl Args {
+    fn stream<P: Send + Sync>(
+        &self,
+        common: &Common,
+        engine: &Engine,
+        batch: usize,
+        prepare: impl Fn(&DynamicImage) -> bcednet::Result<P> + Sync,
+        run: impl Fn(&[&P]) -> bcednet::Result<Vec<Reading>> + Sync,
+    ) -> Result<()> {
+        let (inputs, mut out) = (self.inputs.stream()?, Out::new(&self.inputs)?);
+        let (mut report, draws) =
+            (Report::new(self.inputs.are_several(), self.format, common)?, out.is_some());
+        let prepare = |picture: DynamicImage| {
+            let height = if self.crop { 64 } else { picture.height().clamp(64, 1600) };
+            Ok((prepare(&picture)?, draws.then(|| overlay::thumbnail(&picture, height, 2048))))
+        };
+        let run = |batch: &[&(P, _)]| run(&Vec::from_iter(batch.iter().map(|(prepared, _)| prepared)));
+        let mut finish = |path: &Path, ((_, thumbnail), reading): ((_, Option<RgbImage>), Reading)| {
+            if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
+                let ([path], size) =
+                    (out.paths(path, [".png"]), Size { height: reading.height, width: reading.width });
+                let words = reading.words.iter().map(|word| (word.quad, word.confidence));
+                written(&path, |path| overlay::boxes(&thumbnail, size, words, &reading.text).save(path))?;
+            }
+            Ok(reading)
+        };
+        stream::run(engine, batch, inputs, prepare, run, |batch| report.print(batch, &mut finish))?;
+        report.finish()
+    }
 }

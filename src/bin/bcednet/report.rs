@@ -1,24 +1,32 @@
-//! Printing a stream of results, as text or as JSON lines.
+//! Printing a stream of results, as text, JSON lines, TSV or hOCR.
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use bcednet::Reading;
+use bcednet::formats::Format;
 use bcednet::stream::Item;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::inputs::Inputs;
 use crate::{Common, Reported};
 
 /// A result that can be printed.
 pub trait Printed: Serialize {
     fn text(&self) -> &str;
+
+    /// For a result that has words.
+    fn reading(&self) -> Option<&Reading> {
+        None
+    }
 }
 
 #[derive(Serialize)]
 struct Line<'a, T> {
     file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frame: Option<usize>,
     #[serde(flatten)]
     result: Option<T>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,14 +35,16 @@ struct Line<'a, T> {
 
 pub struct Report {
     json: bool,
+    format: Option<Format>,
     several: bool,
     failed: bool,
     progress: ProgressBar,
 }
 
 impl Report {
-    pub fn new(inputs: &Inputs, common: &Common) -> Result<Self> {
-        let several = inputs.are_several();
+    /// With `several` inputs, each line of text names its own.
+    pub fn new(several: bool, format: Option<Format>, common: &Common) -> Result<Self> {
+        write!(std::io::stdout(), "{}", format.map_or("", Format::header))?;
         // Results on the terminal are progress enough.
         let progress = if several && !std::io::stdout().is_terminal() {
             ProgressBar::no_length()
@@ -42,7 +52,7 @@ impl Report {
             ProgressBar::hidden()
         };
         progress.set_style(ProgressStyle::with_template("{human_pos} read, {per_sec}")?);
-        Ok(Self { json: common.json, several, failed: false, progress })
+        Ok(Self { json: common.json, format, several, failed: false, progress })
     }
 
     /// Prints a batch, after `finish` has written each result's pictures.
@@ -52,29 +62,51 @@ impl Report {
         mut finish: impl FnMut(&Path, T) -> Result<P>,
     ) -> Result<()> {
         let mut lines = Vec::new();
-        self.progress.inc(batch.len() as u64);
         for (path, result) in batch {
-            let (result, file) =
-                (result.map_err(Into::into).and_then(|own| finish(&path, own)), path.to_string_lossy());
-            let error = result.as_ref().err().map(|error| format!("{error:#}"));
-            if let Some(error) = &error {
-                self.failed = true;
-                self.progress.suspend(|| eprintln!("bcednet: {}: {error}", escaped(&file)));
-            }
-            match result.ok() {
-                result if self.json => {
-                    writeln!(lines, "{}", serde_json::to_string(&Line { file: &file, result, error })?)?
-                }
-                Some(result) if self.several => writeln!(lines, "{}\t{}", escaped(&file), result.text())?,
-                Some(result) if !result.text().is_empty() => writeln!(lines, "{}", result.text())?,
-                _ => {}
-            }
+            let result = result.map_err(Into::into).and_then(|own| finish(&path, own));
+            self.add(&mut lines, &path.to_string_lossy(), None, result)?;
         }
         Ok(std::io::stdout().write_all(&lines)?)
     }
 
+    /// Prints a video's frame, which is named by its number.
+    pub fn print_frame(&mut self, number: usize, reading: Reading) -> Result<()> {
+        self.add(&mut std::io::stdout(), "-", Some(number), Ok(reading))
+    }
+
+    fn add(
+        &mut self,
+        lines: &mut impl Write,
+        file: &str,
+        frame: Option<usize>,
+        result: Result<impl Printed>,
+    ) -> Result<()> {
+        self.progress.inc(1);
+        let name = frame.map_or_else(|| escaped(file), |number| number.to_string());
+        let error = result.as_ref().err().map(|error| format!("{error:#}"));
+        if let Some(error) = &error {
+            self.failed = true;
+            self.progress.suspend(|| eprintln!("bcednet: {name}: {error}"));
+        }
+        if self.json {
+            let line = Line { file, frame, result: result.ok(), error };
+            return Ok(writeln!(lines, "{}", serde_json::to_string(&line)?)?);
+        }
+        let Ok(result) = result else { return Ok(()) };
+        Ok(match self.format.zip(result.reading()) {
+            Some((format, reading)) => {
+                write!(lines, "{}", format.page(reading, self.progress.position() as usize, file))
+            }
+            None if self.several => {
+                result.text().split('\n').try_for_each(|line| writeln!(lines, "{name}\t{line}"))
+            }
+            None => result.text().lines().try_for_each(|line| writeln!(lines, "{line}")),
+        }?)
+    }
+
     pub fn finish(self) -> Result<()> {
         self.progress.finish_and_clear();
+        write!(std::io::stdout(), "{}", self.format.map_or("", Format::footer))?;
         if self.progress.position() == 0 {
             eprintln!("bcednet: found no pictures");
         }

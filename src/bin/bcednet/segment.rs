@@ -57,7 +57,8 @@ impl Printed for Spelled {
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let mut segmenter = args.choice.segmenter(common)?;
     segmenter.probabilities = args.probabilities;
-    let (mut out, mut report) = (Out::new(&args.inputs)?, Report::new(&args.inputs, common)?);
+    let (mut out, mut report) =
+        (Out::new(&args.inputs)?, Report::new(args.inputs.are_several(), None, common)?);
     let (draws, model) = (out.is_some(), segmenter.network().model());
     let prepare = |crop: DynamicImage| {
         Ok((segmenter.prepare(&crop), draws.then(|| overlay::thumbnail(&crop, 128, 512))))
@@ -75,7 +76,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
         Ok(Spelled { text: found.text, confidence: found.confidence })
     };
-    stream::run(segmenter.network().engine(), args.inputs.stream()?, prepare, run, |batch| {
+    stream::run(segmenter.network().engine(), stream::CROPS, args.inputs.stream()?, prepare, run, |batch| {
         report.print(batch, &mut finish)
     })?;
     report.finish()

@@ -1,9 +1,11 @@
 //! The CRNN: the text of a crop that shows one word or line.
 
 mod looks;
+mod photo;
 
 use image::imageops;
 use looks::{Look, View, Vote};
+pub use photo::{Photo, PhotoReader};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -11,7 +13,7 @@ use crate::decode::{self, Columns, Lexicon, Rules};
 use crate::engine::{Engine, Network};
 use crate::error::{Error, Result};
 use crate::geometry::{Quad, Size};
-use crate::model::Model;
+use crate::model::{Model, Task};
 use crate::picture::{self, AsGrey};
 use crate::plan::Extras;
 
@@ -44,7 +46,7 @@ pub struct Reading {
     pub width: usize,
     /// The picture's height.
     pub height: usize,
-    /// The words, joined by spaces. Empty where there are none.
+    /// The words, joined by spaces and, between lines, by line feeds. Empty where there are none.
     pub text: String,
     /// The mean of the words' confidences, or 0 without words.
     pub confidence: f32,
@@ -74,7 +76,7 @@ impl Reader {
 
     /// With any trained model that has an LSTM.
     pub fn with_model(engine: &Engine, model: Model) -> Result<Self> {
-        Ok(Self { network: super::load(engine, model, true)?, rules: Rules::default() })
+        Ok(Self { network: super::load(engine, model, Task::Read)?, rules: Rules::default() })
     }
 
     /// Reads only these characters. Spaces are dropped unless one is among them.
@@ -207,10 +209,18 @@ impl Reader {
     }
 }
 
-/// Of a line's views, level first, the one whose words have the most characters that are likely to be right.
+/// The number of letters and digits.
+fn length(word: &Word) -> usize {
+    word.text.chars().filter(|character| character.is_alphanumeric()).count()
+}
+
+/// The number of them that are likely to be right.
+fn merit(words: &[Word]) -> f32 {
+    words.iter().map(|word| word.confidence * length(word) as f32).sum()
+}
+
+/// Of a line's views, level first, the one whose words have the most merit.
 fn way_up<V>(views: impl Iterator<Item = (V, Vec<Word>)>) -> Option<(V, Vec<Word>)> {
-    let length = |word: &Word| word.text.chars().filter(|character| character.is_alphanumeric()).count();
-    let merit = |words: &[Word]| words.iter().map(|word| word.confidence * length(word) as f32).sum::<f32>();
     views.reduce(|best, turned| {
         let is_long = turned.1.iter().map(length).sum::<usize>() >= LEAST_TURNED;
         if is_long && merit(&turned.1) > merit(&best.1) { turned } else { best }
@@ -219,7 +229,8 @@ fn way_up<V>(views: impl Iterator<Item = (V, Vec<Word>)>) -> Option<(V, Vec<Word
 
 impl Reading {
     fn new(size: Size, words: Vec<Word>) -> Self {
-        let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        let line = |words: &[Word]| Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ");
+        let text = Vec::from_iter(words.chunk_by(|a, b| a.line == b.line).map(line)).join("\n");
         let confidence = words.iter().fold(0.0, |mean, word| mean + word.confidence / words.len() as f32);
         Self { width: size.width, height: size.height, text, confidence, words }
     }
