@@ -33,14 +33,19 @@ def compare(ours: dict[str, Measurement], peers: list[str], peaks: dict[str, flo
     work = sum(block["macs"] for block in next(iter(ours.values()))["blocks"]) / 1e6
     xnor = {name: own["ms_per_image"] for name, own in ours.items() if own["kernel"] == "xnor"}
     rows = []
-    for name, own in [*((f"bcednet {name}", own) for name, own in ours.items()), *((n, peer(n)) for n in peers)]:
+    for name, own in [
+        *((f"bcednet {name}", own) for name, own in ours.items()),
+        *((n, peer(n)) for n in peers),
+    ]:
         if own is None:
             print(f"{name} does not run here", file=sys.stderr)
             continue
         ms, peak = own["ms_per_image"], peaks.get(name.removeprefix("bcednet "))
         label = f"{name} ({own['setting']})" if "setting" in own else name
         share = f"{work / ms / peak:.0%} of {peak:.0f}" if peak else ""
-        rows.append([label, f"{ms:.2f}", f"{work / ms:.0f}", share, *(f"{ms / t:.1f}×" for t in xnor.values())])
+        rows.append(
+            [label, f"{ms:.2f}", f"{work / ms:.0f}", share, *(f"{ms / t:.1f}×" for t in xnor.values())]
+        )
     table(["Engine", "ms an image", "GMAC/s", "Popcount peak", *(f"Lead of {name}" for name in xnor)], rows)
 
 
@@ -82,7 +87,11 @@ def chart(xnor: Measurement, floats: Measurement, path: Path) -> None:
     blocks = xnor["blocks"]
     for axes, title, series in [
         (times, "Time an image (ms)", [[b["ms"] for b in own["blocks"]] for own in (floats, xnor)]),
-        (sizes, "Weights (KiB)", [[b["weights"] / 256 for b in blocks], [b["weight_bytes"] / 1024 for b in blocks]]),
+        (
+            sizes,
+            "Weights (KiB)",
+            [[b["weights"] / 256 for b in blocks], [b["weight_bytes"] / 1024 for b in blocks]],
+        ),
     ]:
         for side, label, heights in zip([-0.2, 0.2], ["f32", "XNOR"], series, strict=True):
             places = [at + side for at in range(len(blocks))]

@@ -89,7 +89,9 @@ def onnx_runtime(int8: bool) -> Iterator[Setting]:
     constants |= {"zero": np.array(0, np.uint8), "signed_zero": np.array(0, np.int8)}
 
     def add(kind: str, *inputs: str, **attributes: object) -> None:
-        nodes.append(helper.make_node(kind, [f"t{len(nodes)}", *inputs], [f"t{len(nodes) + 1}"], **attributes))
+        nodes.append(
+            helper.make_node(kind, [f"t{len(nodes)}", *inputs], [f"t{len(nodes) + 1}"], **attributes)
+        )
 
     for block in blocks():
         pads = [block.side // 2] * 4
@@ -97,7 +99,9 @@ def onnx_runtime(int8: bool) -> Iterator[Setting]:
             add("Resize", "", "twice", coordinate_transformation_mode="asymmetric", nearest_mode="floor")
         if int8:
             constants[block.name] = (block.weights() * 200).clip(-64, 64).astype(np.int8)
-            add("QLinearConv", "scale", "zero", block.name, "scale", "signed_zero", "scale", "zero", pads=pads)
+            add(
+                "QLinearConv", "scale", "zero", block.name, "scale", "signed_zero", "scale", "zero", pads=pads
+            )
         else:
             constants[block.name] = block.weights()
             add("Conv", block.name, pads=pads)
@@ -155,7 +159,9 @@ def larq_compute_engine() -> Iterator[Setting]:
         signs = {"input_quantizer": "ste_sign", "kernel_quantizer": "ste_sign", "pad_values": 1.0}
         options = signs if block.inputs > 1 else {}
         layers += [keras.layers.UpSampling2D()] * block.unpools
-        layers += [larq.layers.QuantConv2D(block.filters, block.side, padding="same", use_bias=False, **options)]
+        layers += [
+            larq.layers.QuantConv2D(block.filters, block.side, padding="same", use_bias=False, **options)
+        ]
         layers += [keras.layers.BatchNormalization()] + [keras.layers.MaxPool2D()] * block.pools
     converted = engine.convert_keras_model(keras.Sequential(layers))
     picture = DICE.random((1, HEIGHT, WIDTH, 1), np.float32)
@@ -186,5 +192,7 @@ def milliseconds(images: int, run: Callable[[], object]) -> float:
 
 
 if __name__ == "__main__":
-    for ms, setting in sorted((milliseconds(images, run), name) for name, images, run in PEERS[sys.argv[1]]())[:1]:
+    for ms, setting in sorted(
+        (milliseconds(images, run), name) for name, images, run in PEERS[sys.argv[1]]()
+    )[:1]:
         print(json.dumps({"setting": setting, "ms_per_image": ms}))

@@ -1,4 +1,4 @@
-"""Accuracy and speed on labelled crops, beside RapidOCR and Tesseract. Each has one CPU thread.
+"""Accuracy and speed on labelled crops or photographs, beside RapidOCR and Tesseract. Each has one CPU thread.
 
 Time runs from files to text. It includes the start of bcednet and of Tesseract, but not RapidOCR's.
 """
@@ -19,17 +19,18 @@ from common import BCEDNET, objects, table
 Engine = Callable[[list[Path]], list[str]]
 
 
-def bcednet(files: list[Path]) -> list[str]:
-    command = [BCEDNET, "read", "--crop", "--json", "--device", "cpu", "--threads", 1]
+def bcednet(files: list[Path], crops: bool = True) -> list[str]:
+    command = [BCEDNET, "read", *["--crop"] * crops, "--json", "--device", "cpu", "--threads", 1]
     return [own["text"] for own in objects(*command, *files)]
 
 
-def rapidocr() -> Engine:
+def rapidocr(crops: bool) -> Engine:
     from rapidocr import RapidOCR
 
     threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ["intra", "inter"]}
     engine = RapidOCR(params={"Global.log_level": "error", **threads})
-    return lambda files: ["".join(engine(file, use_det=False, use_cls=False).txts or []) for file in files]
+    steps = {"use_det": not crops, "use_cls": not crops}
+    return lambda files: [" ".join(engine(file, **steps).txts or []) for file in files]
 
 
 def tesseract(files: list[Path], lines: bool) -> list[str]:
@@ -46,29 +47,48 @@ def plain(text: str) -> str:
     return re.sub("[^0-9a-z]", "", text.lower())
 
 
-def measure(engine: Engine, files: list[Path], truths: list[str]) -> tuple[float, float]:
-    """The share of crops that are right, and the median of crops a second over two seconds or one pass."""
+def measure(engine: Engine, files: list[Path]) -> tuple[list[str], float]:
+    """The texts, and the median of files a second over two seconds or one pass."""
     times: list[float] = []
     while sum(times) < 2:
         start = time.perf_counter()
         texts = engine(files)
         times.append(time.perf_counter() - start)
-    right = [plain(text) == plain(truth) for text, truth in zip(texts, truths, strict=True)]
-    return statistics.mean(right), len(files) / statistics.median(times)
+    return texts, len(files) / statistics.median(times)
+
+
+def crops(folder: Path) -> list[str]:
+    labels = [line.split("\t", 1) for line in (folder / "labels.tsv").read_text().splitlines()]
+    files, truths = [folder / name for name, _ in labels], [text for _, text in labels]
+    lines = statistics.mean(" " in truth for truth in truths) > 0.5
+    engines: list[Engine] = [bcednet, rapidocr(crops=True), partial(tesseract, lines=lines)]
+    results = [measure(engine, files) for engine in engines]
+
+    def cell(texts: list[str], rate: float) -> str:
+        right = statistics.mean(plain(a) == plain(b) for a, b in zip(texts, truths, strict=True))
+        return f"{100 * right:.1f}%, {rate:,.0f}/s"
+
+    return [*(cell(*result) for result in results), f"{results[0][1] / results[1][1]:.0f}×"]
+
+
+def photographs(folder: Path) -> list[str]:
+    """Speed alone, since RapidOCR's boxes are of lines and the labels are of words."""
+    files = sorted(path for path in folder.iterdir() if path.suffix in {".jpg", ".png"})
+    engines: list[Engine] = [partial(bcednet, crops=False), rapidocr(crops=False)]
+    ours, theirs = (measure(engine, files)[1] for engine in engines)
+    return [f"{ours:.1f}/s", f"{theirs:.1f}/s", "", f"{ours / theirs:.0f}×"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path, help="crops with a labels.tsv")
-    rapid, rows = rapidocr(), []
-    for folder in parser.parse_args().folders:
-        labels = [line.split("\t", 1) for line in (folder / "labels.tsv").read_text().splitlines()]
-        files, truths = [folder / name for name, _ in labels], [text for _, text in labels]
-        lines = statistics.mean(" " in truth for truth in truths) > 0.5
-        engines: list[Engine] = [bcednet, rapid, partial(tesseract, lines=lines)]
-        scores = [measure(engine, files, truths) for engine in engines]
-        cells = [f"{100 * right:.1f}%, {rate:,.0f}/s" for right, rate in scores]
-        rows.append([f"`{folder.name}`", *cells, f"{scores[0][1] / scores[1][1]:.0f}×"])
+    parser.add_argument("folders", nargs="+", type=Path, help="crops with a labels.tsv, or photographs")
+    rows = (
+        [
+            f"`{folder.parent.name}/{folder.name}`",
+            *(crops if (folder / "labels.tsv").exists() else photographs)(folder),
+        ]
+        for folder in parser.parse_args().folders
+    )
     table(["Set", "bcednet", "RapidOCR", "Tesseract", "Speed beside RapidOCR"], rows)
 
 

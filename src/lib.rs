@@ -1,15 +1,13 @@
 //! Reads text in photographs with binary neural networks, on any GPU through wgpu or in SIMD on the CPU.
 //!
-//! An [`Engine`] opens a device, and a task ([`Reader`], [`Segmenter`]) puts its model on it:
+//! An [`Engine`] opens a device, and a task ([`PhotoReader`], [`Reader`], [`Segmenter`]) puts its models on it:
 //!
 //! ```
-//! use bcednet::{Engine, Options, Reader, picture};
+//! use bcednet::{Engine, Options, PhotoReader, picture};
 //!
 //! let engine = Engine::new(Options::default())?;
-//! let reader = Reader::new(&engine)?;
-//! let reading = reader.read_crop(&picture::open("assets/samples/line.png")?)?;
-//! assert!(reading.words.len() > 1);
-//! println!("{} ({:.2})", reading.text, reading.confidence);
+//! let reading = PhotoReader::new(&engine)?.read(&picture::open("assets/samples/line.png")?)?;
+//! assert_eq!(reading.text, "(510) Aged Fiddlers.");
 //! # Ok::<(), bcednet::Error>(())
 //! ```
 //!
@@ -34,6 +32,10 @@ pub mod stream;
 #[cfg(feature = "synth")]
 pub mod synth;
 mod tasks;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
 
 pub use cpu::Simd;
 pub use engine::{Device, Engine, Network, Options, is_hardware};

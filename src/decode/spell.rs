@@ -5,6 +5,8 @@ use crate::model::Alphabet;
 
 /// A region with less mass than this is a speck.
 const LEAST_MASS: f32 = 0.7;
+/// A map in which no region has this much is noise.
+const SOLID_MASS: f32 = 20.0;
 /// Regions of one class are parts of one letter if they share this much of the lighter one's columns.
 const LEAST_OVERLAP: f32 = 0.15;
 /// A letter has this share of the usual mass, and more if it lies in the columns of heavier ones.
@@ -73,7 +75,8 @@ fn regions(map: &ClassMap, alphabet: &Alphabet) -> (Vec<Mark>, Vec<f32>) {
             mass: region.mass,
         }));
     }
-    regions.retain(|region| region.mass > LEAST_MASS);
+    let has_text = regions.iter().any(|region| region.mass >= SOLID_MASS);
+    regions.retain(|region| has_text && region.mass > LEAST_MASS);
     regions.sort_by(|a, b| b.mass.total_cmp(&a.mass));
     (regions, ink)
 }
@@ -142,12 +145,12 @@ mod tests {
     use crate::geometry::Size;
     use crate::model::Verdict;
 
-    /// Each row is drawn three times.
+    /// Each row is drawn five times.
     fn spelled(rows: &[&str]) -> Spelling {
         let alphabet = Alphabet::try_from("abcdefghijklmnopqrstuvwxyz".to_owned()).unwrap();
-        let pixels = rows.iter().flat_map(|row| row.chars().cycle().take(3 * row.len()));
+        let pixels = rows.iter().flat_map(|row| row.chars().cycle().take(5 * row.len()));
         let pixels = pixels.map(|own| Verdict { class: alphabet.class(own), margin: u16::MAX }).collect();
-        spell(&ClassMap { size: Size { height: 3 * rows.len(), width: rows[0].len() }, pixels }, &alphabet)
+        spell(&ClassMap { size: Size { height: 5 * rows.len(), width: rows[0].len() }, pixels }, &alphabet)
     }
 
     #[test]
@@ -155,6 +158,11 @@ mod tests {
         assert_eq!(spelled(&["bbbbb.oooooooooo.kkkkk"]).text, "book");
         assert_eq!(spelled(&["bbbbb.uu.uu.sssss"]).text, "bus");
         assert_eq!(spelled(&["aaaaa.ll.ll.yyyyy"; 2]), Spelling { text: "ally".into(), confidence: 1.0 });
+    }
+
+    #[test]
+    fn specks_spell_nothing() {
+        assert_eq!(spelled(&["a.b.cc"]).text, "");
     }
 
     #[test]

@@ -7,9 +7,10 @@ use bcednet::bits::WORD;
 use bcednet::model::{Alphabet, Architecture, Graph};
 use serde::{Deserialize, Serialize};
 
-const BUILT_IN: [(&str, &str); 4] = [
+const BUILT_IN: [(&str, &str); 5] = [
     ("detector", include_str!("../../assets/recipes/detector.toml")),
     ("reader", include_str!("../../assets/recipes/reader.toml")),
+    ("reader-wide", include_str!("../../assets/recipes/reader-wide.toml")),
     ("paper", include_str!("../../assets/recipes/paper.toml")),
     ("segment", include_str!("../../assets/recipes/segment.toml")),
 ];

@@ -3,6 +3,7 @@
 #[path = "../../tests/suite/graphs.rs"]
 mod graphs;
 
+use bcednet::model::Model;
 use bcednet::{Extras, reference};
 use graphs::Dice;
 use proptest::prelude::*;
@@ -59,6 +60,13 @@ fn the_check_of_an_export_notices_another_networks() {
     assert!(
         score::check_export(&own, &export::load(&other, architecture).unwrap(), &pictures, size).is_err()
     );
+}
+
+#[test]
+fn the_wide_reader_fits_in_three_megabytes() {
+    let mut model = Model::random(Recipe::open("reader-wide".as_ref()).unwrap().architecture(), 0).unwrap();
+    model.prior = Model::named("reader").unwrap().prior;
+    assert!(model.to_bytes().len() < 3_000_000);
 }
 
 #[test]

@@ -17,7 +17,7 @@ use train::{Recipe, Settings, Tuning};
 #[derive(Parser)]
 #[command(name = "bcednet-train", version)]
 struct Args {
-    /// A recipe file, or a built-in one: detector, paper, reader, segment
+    /// A recipe file, or a built-in one: detector, paper, reader, reader-wide, segment
     recipe: PathBuf,
     /// Start from these float weights, not from random ones
     #[arg(long, value_name = "CHECKPOINT")]
