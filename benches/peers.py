@@ -4,6 +4,7 @@ Weights are random. A peer upsamples where the paper unpools, and skips the arg-
 """
 
 import json
+import os
 import statistics
 import sys
 import tempfile
@@ -15,6 +16,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
+
 from common import ROOT
 
 HEIGHT, WIDTH = 32, 128
@@ -33,9 +36,9 @@ class Block:
     pools: bool
     unpools: bool
 
-    def weights(self) -> np.typing.NDArray[np.float32]:
+    def weights(self) -> NDArray[np.float32]:
         shape = (self.filters, self.inputs, self.side, self.side)
-        return (DICE.standard_normal(shape) / self.side / self.inputs**0.5).astype(np.float32)
+        return np.asarray(DICE.standard_normal(shape) / self.side / self.inputs**0.5, np.float32)
 
 
 def blocks() -> Iterator[Block]:
@@ -150,6 +153,7 @@ def pytorch(device: str) -> Iterator[Setting]:
 
 
 def larq_compute_engine() -> Iterator[Setting]:
+    os.environ["TF_USE_LEGACY_KERAS"] = "1"
     import larq
     import larq_compute_engine as engine
     import tf_keras as keras

@@ -1,4 +1,4 @@
-"""Accuracy and speed on labelled crops or photographs, beside RapidOCR and Tesseract. Each has one CPU thread.
+"""Accuracy and speed on labelled pictures, beside RapidOCR and Tesseract. Each has one CPU thread.
 
 Time runs from files to text. It includes the start of bcednet and of Tesseract, but not RapidOCR's.
 """

@@ -72,21 +72,14 @@ impl Core {
             knob("K_SNAP", 1.0) / self.elongation.powi(2)
         };
         let angle = if levelled(self.angle - usual).abs() < doubt { usual } else { levelled(self.angle) };
-        let (sin, cos) = angle.sin_cos();
-        let [[left, right], [top, bottom]] = [[cos, sin], [-sin, cos]].map(|[x, y]| {
-            let places = self.points.iter().map(|point| point[0] * x + point[1] * y);
-            places.fold([f32::MAX, f32::MIN], |[low, high], at| [low.min(at), high.max(at)])
-        });
-        let (along, down) = ((left + right) / 2.0, (top + bottom) / 2.0);
-        let mut sides = [right - left, bottom - top].map(|side| side + self.scale);
+        let inner = Quad::enclosing(self.points.iter().copied(), angle);
+        let mut sides = [inner.length(), inner.height()].map(|side| side + self.scale);
         // The area gives the thickness more exactly than the farthest pixels do.
         let short = usize::from(sides[1] < sides[0]);
         let filled = (self.points.len() as f32 * self.scale.powi(2) / (sides[0] * sides[1])).min(1.0);
         sides[short] *= filled.powf(knob("K_FILL", 0.6));
         let rim = sides[short] * Alphabet::RIM / (1.0 - 2.0 * Alphabet::RIM);
-        let quad =
-            Quad::around([along * cos - down * sin, along * sin + down * cos], sides[0], sides[1], angle)
-                .grown(rim, rim);
+        let quad = Quad::around(inner.centre(), sides[0], sides[1], angle).grown(rim, rim);
         // In pixels of the map.
         let thickness = (sides[short] + 2.0 * rim) / self.scale;
         let suited = (thickness / knob("K_THIN", 7.0)).min(knob("K_THICK", 20.0) / thickness).min(1.0);
@@ -106,10 +99,10 @@ impl Cores {
 
     /// The boxes, best first, with one for a word that several levels agree on. Others may still overlap.
     pub fn detections(&self) -> Vec<Detection> {
-        let usual = usual_angle(
-            self.0.iter().map(|core| (core.angle, (core.elongation - 1.0).powi(2) * core.certainty.powi(4))),
-            4.0,
-        );
+        let vote = |core: &Core| {
+            (core.angle, (core.elongation - ELONGATED).max(0.0).powi(2) * core.certainty.powi(4))
+        };
+        let usual = usual_angle(self.0.iter().map(vote).chain([(0.0, 0.1)]), 4.0);
         let mut all: Vec<_> = self.0.iter().map(|core| core.detection(usual)).collect();
         all.retain(|own| own.score >= knob("K_SCORE", 0.35));
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -133,20 +126,36 @@ pub(super) fn indexed<T>(quad: Quad, data: T) -> GeomWithData<Rectangle<Point>, 
     GeomWithData::new(Rectangle::from_corners(low, high), data)
 }
 
+/// Boxes among which those near another are quick to find.
+#[derive(Default)]
+pub(crate) struct Boxes(RTree<GeomWithData<Rectangle<Point>, Quad>>);
+
+impl FromIterator<Quad> for Boxes {
+    fn from_iter<T: IntoIterator<Item = Quad>>(quads: T) -> Self {
+        Self(RTree::bulk_load(quads.into_iter().map(|quad| indexed(quad, quad)).collect()))
+    }
+}
+
+impl Boxes {
+    /// Whether `quad` stands in this `relation` to any box that it touches.
+    pub fn any(&self, quad: Quad, relation: impl Fn(Quad, Quad) -> bool) -> bool {
+        self.0
+            .locate_in_envelope_intersecting(indexed(quad, ()).envelope())
+            .any(|other| relation(quad, other.data))
+    }
+}
+
 /// Of `items`, best first, those whose box does not `yield_to` that of one kept before.
 pub(crate) fn suppress<T>(
     mut items: Vec<T>,
     quad: impl Fn(&T) -> Quad,
     yield_to: impl Fn(Quad, Quad) -> bool,
 ) -> Vec<T> {
-    let mut kept = RTree::<GeomWithData<Rectangle<Point>, Quad>>::new();
+    let mut kept = Boxes::default();
     items.retain(|item| {
-        let entry = indexed(quad(item), quad(item));
-        let stays = !kept
-            .locate_in_envelope_intersecting(entry.envelope())
-            .any(|better| yield_to(entry.data, better.data));
+        let stays = !kept.any(quad(item), &yield_to);
         if stays {
-            kept.insert(entry);
+            kept.0.insert(indexed(quad(item), quad(item)));
         }
         stays
     });

@@ -144,16 +144,25 @@ fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usiz
         likely.extend(classes.map(|(class, logarithm)| (class, logarithm.exp())));
         beam.step(step[0].exp() + gap, &likely);
     }
-    let (mut best, mut covered, mut total) = ((0.0, String::new()), 0.0, f32::MIN_POSITIVE);
+    let (mut covered, mut weighed) = (0.0, Vec::new());
     for (classes, probability) in beam.spellings() {
         let text: String = classes.into_iter().filter_map(|class| alphabet.character(class)).collect();
-        let weight = probability * model.prior.as_ref().map_or(0.0, |prior| plausibility(prior, &text)).exp();
-        (covered, total) = (covered + probability, total + weight);
-        if weight > best.0 {
-            best = (weight, text);
-        }
+        let bonus = model.prior.as_ref().map_or(0.0, |prior| plausibility(prior, &text));
+        covered += beam.scale() * f64::from(probability);
+        weighed.push((probability * bonus.exp(), text));
     }
-    (best.1, (beam.scale() * f64::from(covered * (best.0 / total))).min(1.0) as f32)
+    let Some((_, best)) = weighed.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
+        return Default::default();
+    };
+    let agreeing: f32 =
+        weighed.iter().filter(|(_, text)| gist(text).eq(gist(best))).map(|(weight, _)| weight).sum();
+    let all: f32 = weighed.iter().map(|(weight, _)| weight).sum();
+    (best.clone(), (covered as f32 * agreeing / all).min(1.0))
+}
+
+/// A text's letters, in lower case, and its digits: what a confidence is about.
+pub(crate) fn gist(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
 /// In nats, how much to favour a spelling. The range is narrow, so that a clearly printed code is never

@@ -9,6 +9,8 @@ use crate::geometry::Quad;
 
 /// In heights: the widest gap between two words of a phrase.
 const WORD_GAP: f32 = 1.2;
+/// A word this many times as high as another is not of its phrase.
+const UNLIKE: f32 = 2.5;
 /// In radians: words that differ by more are not on one line.
 const BEND: f32 = 0.35;
 /// A column has this many phrases, and half of them this many words. A receipt's prices have fewer.
@@ -27,6 +29,20 @@ struct Phrase {
     angle: f32,
 }
 
+impl Phrase {
+    fn new(words: Vec<usize>, all: &[Quad]) -> Self {
+        let each = |of: fn(Quad) -> f32| words.iter().map(move |&at| of(all[at]));
+        Self {
+            left: each(|word| word.bounds()[0][0]).fold(f32::MAX, f32::min),
+            right: each(|word| word.bounds()[1][0]).fold(f32::MIN, f32::max),
+            middle: each(|word| word.centre()[1]).sum::<f32>() / words.len() as f32,
+            height: each(Quad::height).fold(0.0, f32::max),
+            angle: all[words[0]].angle(),
+            words,
+        }
+    }
+}
+
 fn are_parallel(a: f32, b: f32) -> bool {
     let difference = (a - b).rem_euclid(TAU);
     difference.min(TAU - difference) < BEND
@@ -37,7 +53,8 @@ pub fn lines(words: &[Quad]) -> Vec<Vec<usize>> {
     let (sin, cos) = usual_angle(words.iter().map(|word| (word.angle(), word.length())), 1.0).sin_cos();
     let level: Vec<_> =
         words.iter().map(|word| word.map(|[x, y]| [x * cos + y * sin, y * cos - x * sin])).collect();
-    let mut phrases = phrases(&level);
+    let mut phrases =
+        Vec::from_iter(chains(&level, WORD_GAP).into_iter().map(|own| Phrase::new(own, &level)));
     phrases.sort_by(|a, b| a.middle.total_cmp(&b.middle));
     let mut lines = Vec::new();
     arrange(&Vec::from_iter(&phrases), &mut lines);
@@ -45,21 +62,22 @@ pub fn lines(words: &[Quad]) -> Vec<Vec<usize>> {
 }
 
 /// If `next` may follow `word` on its line, how far on its centre is.
-fn advance(word: Quad, next: Quad) -> Option<f32> {
-    let ([x, y], (sin, cos)) = ([0, 1].map(|k| next.centre()[k] - word.centre()[k]), word.angle().sin_cos());
-    let (along, across, height) = (x * cos + y * sin, y * cos - x * sin, word.height().max(next.height()));
-    let is_near = along - (word.length() + next.length()) / 2.0 < WORD_GAP * height;
-    (along > 0.0 && is_near && across.abs() < height / 2.0 && are_parallel(word.angle(), next.angle()))
-        .then_some(along)
+fn advance(word: Quad, next: Quad, gap: f32) -> Option<f32> {
+    let ([along, across], height) = (word.offset_of(next.centre()), word.height().max(next.height()));
+    let is_alike =
+        height < UNLIKE * word.height().min(next.height()) && are_parallel(word.angle(), next.angle());
+    let is_near = along - (word.length() + next.length()) / 2.0 < gap * height;
+    (along > 0.0 && is_near && across.abs() < height / 2.0 && is_alike).then_some(along)
 }
 
-fn phrases(words: &[Quad]) -> Vec<Phrase> {
+/// The words that follow each other, with gaps of under `gap` heights. Each word is in one chain.
+pub(crate) fn chains(words: &[Quad], gap: f32) -> Vec<Vec<usize>> {
     let index = RTree::bulk_load(words.iter().enumerate().map(|(at, &word)| indexed(word, at)).collect());
     let mut links = Vec::new();
     for (at, &word) in words.iter().enumerate() {
-        let reach = indexed(word.grown(2.0 * WORD_GAP * word.height(), 0.0), ()).envelope();
+        let reach = indexed(word.grown(2.0 * gap * word.height(), 0.0), ()).envelope();
         let near = index.locate_in_envelope_intersecting(reach).map(|other| other.data);
-        links.extend(near.filter_map(|other| Some((advance(word, words[other])?, at, other))));
+        links.extend(near.filter_map(|other| Some((advance(word, words[other], gap)?, at, other))));
     }
     links.sort_by(|a, b| a.0.total_cmp(&b.0));
     // Each word's successor, and the word at the other end of a phrase that it ends.
@@ -72,19 +90,8 @@ fn phrases(words: &[Quad]) -> Vec<Phrase> {
             (next[from], follows[to], other_end[first], other_end[last]) = (Some(to), true, last, first);
         }
     }
-    let phrase = |first: usize| {
-        let own: Vec<_> = std::iter::successors(Some(first), |&at| next[at]).collect();
-        let each = |of: fn(Quad) -> f32| own.iter().map(move |&at| of(words[at]));
-        Phrase {
-            left: each(|word| word.bounds()[0][0]).fold(f32::MAX, f32::min),
-            right: each(|word| word.bounds()[1][0]).fold(f32::MIN, f32::max),
-            middle: each(|word| word.centre()[1]).sum::<f32>() / own.len() as f32,
-            height: each(Quad::height).fold(0.0, f32::max),
-            angle: words[first].angle(),
-            words: own,
-        }
-    };
-    (0..words.len()).filter(|&at| !follows[at]).map(phrase).collect()
+    let chain = |first: usize| std::iter::successors(Some(first), |&at| next[at]).collect();
+    (0..words.len()).filter(|&at| !follows[at]).map(chain).collect()
 }
 
 /// Adds the lines of `phrases`, which come top first: row by row, but for columns of prose.

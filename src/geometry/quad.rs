@@ -53,6 +53,17 @@ impl Quad {
         Self([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]].map(corner))
     }
 
+    /// The least rectangle at this `angle` that holds the points.
+    pub fn enclosing(points: impl Iterator<Item = Point> + Clone, angle: f32) -> Self {
+        let (sin, cos) = angle.sin_cos();
+        let [[left, right], [top, bottom]] = [[cos, sin], [-sin, cos]].map(|[x, y]| {
+            let places = points.clone().map(|point| point[0] * x + point[1] * y);
+            places.fold([f32::MAX, f32::MIN], |[low, high], at| [low.min(at), high.max(at)])
+        });
+        let (along, down) = ((left + right) / 2.0, (top + bottom) / 2.0);
+        Self::around([along * cos - down * sin, along * sin + down * cos], right - left, bottom - top, angle)
+    }
+
     /// The mean of the corners.
     pub fn centre(self) -> Point {
         [0, 1].map(|k| self.0.iter().map(|corner| corner[k]).sum::<f32>() / 4.0)
@@ -77,6 +88,12 @@ impl Quad {
     /// The way that the text runs, in radians clockwise from level.
     pub fn angle(self) -> f32 {
         self.run()[1].atan2(self.run()[0])
+    }
+
+    /// How far a point is from the centre: along the text, and down across it.
+    pub fn offset_of(self, point: Point) -> Point {
+        let ([x, y], (sin, cos)) = ([0, 1].map(|k| point[k] - self.centre()[k]), self.angle().sin_cos());
+        [x * cos + y * sin, y * cos - x * sin]
     }
 
     /// In pixels.

@@ -4,6 +4,7 @@ mod backends;
 mod command;
 mod graphs;
 mod models;
+mod photos;
 mod pictures;
 mod reading;
 mod rendering;

@@ -6,6 +6,7 @@ use bcednet::image::{DynamicImage, GrayImage, Luma, imageops};
 use bcednet::picture;
 
 pub const WORD: &str = "assets/samples/word.png";
+pub const SCENE: &str = "assets/samples/scenes/scene.png";
 pub const LINE: &str = "assets/samples/line.png";
 
 /// What the renderer wrote in a sample.

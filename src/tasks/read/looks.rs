@@ -3,6 +3,7 @@
 use image::GrayImage;
 
 use super::Word;
+use crate::decode::gist;
 use crate::geometry::Size;
 use crate::picture;
 
@@ -93,8 +94,7 @@ struct Candidate {
 
 impl Vote {
     pub fn add(&mut self, words: Vec<Word>) {
-        let letters = words.iter().flat_map(|word| word.text.chars()).filter(|own| own.is_alphanumeric());
-        let key: String = letters.flat_map(char::to_lowercase).collect();
+        let key: String = words.iter().flat_map(|word| gist(&word.text)).collect();
         let weight = words.iter().map(|word| word.confidence).reduce(|a, b| a * b).unwrap_or(EMPTY);
         match self.candidates.iter_mut().find(|candidate| candidate.key == key) {
             Some(candidate) => {

@@ -31,7 +31,7 @@ const RUN_COLUMNS: usize = 1 << 14;
 pub struct Word {
     /// Its characters, with any punctuation that touches it.
     pub text: String,
-    /// An estimate of the probability that the text is right.
+    /// An estimate of the probability that its letters and digits are right.
     pub confidence: f32,
     /// Its box, in the picture's pixels.
     pub quad: Quad,
@@ -211,7 +211,7 @@ impl Reader {
 
 /// The number of letters and digits.
 fn length(word: &Word) -> usize {
-    word.text.chars().filter(|character| character.is_alphanumeric()).count()
+    decode::gist(&word.text).count()
 }
 
 /// The number of them that are likely to be right.

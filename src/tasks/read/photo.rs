@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::looks::{Look, View};
 use super::{Line, MAX_ASPECT, Reader, Reading, TALL, Word, length, merit};
-use crate::decode::{self, Detection, ELONGATED, knob};
+use crate::decode::{self, Boxes, Detection, ELONGATED, knob};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::geometry::{Quad, Size};
@@ -15,6 +15,8 @@ use crate::tasks::Detector;
 
 /// How many of the longest words are read both ways, to see which way is up.
 const PROBES: usize = 4;
+/// The most boxes that are read as one.
+const PHRASE_BOXES: usize = 12;
 /// A turned picture must read this many times as well as an upright one.
 const TURN_ODDS: f32 = 1.3;
 
@@ -24,7 +26,81 @@ pub struct Photo {
     size: Size,
     /// From the pixels that the boxes were found in to the picture's own.
     scale: [f32; 2],
-    boxes: Vec<(Detection, Line)>,
+    /// Phrases, and then each box alone.
+    candidates: [Vec<Candidate>; 2],
+}
+
+/// One box, or several that are read as one.
+#[derive(Clone, Debug)]
+struct Candidate {
+    whole: Detection,
+    parts: Vec<Detection>,
+    line: Line,
+}
+
+/// One box for a run of them, at the first one's angle or along them, whichever is the tighter.
+fn joined(parts: &[Detection]) -> Detection {
+    let (first, last) = (parts[0].quad, parts[parts.len() - 1].quad);
+    let angles =
+        [first.angle(), (last.centre()[1] - first.centre()[1]).atan2(last.centre()[0] - first.centre()[0])];
+    let [own, along] = angles.map(|angle| Quad::enclosing(parts.iter().flat_map(|part| part.quad.0), angle));
+    let quad = if parts.len() > 1 && along.height() < own.height() { along } else { own };
+    Detection { quad, score: parts.iter().map(|part| part.score).fold(0.0, f32::max) }
+}
+
+/// Runs of boxes on one line. Read together, they give case, punctuation and the small words that were missed.
+fn phrases(found: &[Detection]) -> Vec<Vec<Detection>> {
+    let apart = decode::suppress(found.to_vec(), |own| own.quad, clashes);
+    let chains = decode::chains(&Vec::from_iter(apart.iter().map(|own| own.quad)), knob("K_GAP", 2.5));
+    let runs = chains
+        .iter()
+        .flat_map(|chain| chain.chunks(chain.len().div_ceil(chain.len().div_ceil(PHRASE_BOXES))));
+    let is_straight = |parts: &Vec<Detection>| {
+        joined(parts).quad.height()
+            < knob("K_STR", 1.6) * parts.iter().map(|part| part.quad.height()).fold(0.0, f32::max)
+    };
+    runs.filter(|run| run.len() > 1)
+        .map(|run| run.iter().map(|&at| apart[at]).collect())
+        .filter(is_straight)
+        .collect()
+}
+
+/// Whether two boxes cannot both be words.
+fn clashes(own: Quad, other: Quad) -> bool {
+    own.overlap(other) > 0.4 * own.area().min(other.area())
+}
+
+impl Candidate {
+    /// Gives each word its own box where it has one, and lowers its confidence by the detector's doubt.
+    fn refine(&self, words: &mut [Word]) {
+        // Any stroke or ring reads as a letter, so short texts lean more on the detector.
+        let letters = words.iter().map(length).sum::<usize>().max(1) as f32;
+        let belief = (self.whole.score / knob("K_SURE", 0.85)).min(1.0).powf(knob("K_LEAN", 2.0) / letters);
+        let is_alone = words.len() == 1 && self.parts.len() == 1;
+        for word in words {
+            let runs_alike = |quad: &Quad| (quad.angle() - word.quad.angle()).cos() > 0.7;
+            let boxes = self
+                .parts
+                .iter()
+                .filter_map(|part| (0..4).map(|turn| part.quad.turned(turn)).find(runs_alike));
+            let own = boxes
+                .into_iter()
+                .find_map(|quad| if is_alone { Some(quad) } else { narrowed(quad, word.quad) });
+            (word.quad, word.confidence) = (own.unwrap_or(word.quad), word.confidence * belief);
+        }
+    }
+}
+
+/// The part of a detector's box in which the reader saw a `word`, if most of the word lies in it.
+fn narrowed(quad: Quad, word: Quad) -> Option<Quad> {
+    let (middle, reach) =
+        (quad.offset_of(word.centre())[0] / quad.length() + 0.5, word.length() / quad.length() / 2.0);
+    // The reader knows a word's ends less exactly.
+    let slack = knob("K_SLACK", 0.4) * quad.height() / quad.length();
+    let start = if middle - reach < slack { 0.0 } else { middle - reach };
+    let end = if middle + reach > 1.0 - slack { 1.0 } else { middle + reach };
+    ((0.0..1.0).contains(&middle) && end - start > knob("K_MOST", 0.7) * 2.0 * reach)
+        .then(|| quad.part(start, end))
 }
 
 /// Finds and reads the text of photographs, scans and screenshots.
@@ -81,18 +157,23 @@ impl PhotoReader {
         };
         let found = self.detector.detect(&pyramid)?;
         let quarters = self.turn(&pyramid, &found)?;
-        let line = |&own: &Detection| {
-            let quad = own.quad.turned(quarters);
-            let turns: &[usize] = if quad.height() > TALL * quad.length() { &[0, 1, 3] } else { &[0] };
-            let views = turns.iter().map(|&turn| self.view(&pyramid, quad.turned(turn))).collect();
-            (own, Line { size, views })
+        let found: Vec<_> =
+            found.into_iter().map(|own| Detection { quad: own.quad.turned(quarters), ..own }).collect();
+        let candidate = |parts: Vec<Detection>| {
+            let whole = joined(&parts);
+            let turns: &[usize] =
+                if whole.quad.height() > TALL * whole.quad.length() { &[0, 1, 3] } else { &[0] };
+            let views = turns.iter().map(|&turn| self.view(&pyramid, whole.quad.turned(turn))).collect();
+            Candidate { whole, parts, line: Line { size, views } }
         };
-        let boxes = self.engine().threads().install(|| found.par_iter().map(line).collect());
+        let kinds = [phrases(&found), found.iter().map(|&own| vec![own]).collect()];
+        let candidates =
+            kinds.map(|all| self.engine().threads().install(|| all.into_par_iter().map(candidate).collect()));
         let scale = [
             size.width as f32 / pyramid.size().width as f32,
             size.height as f32 / pyramid.size().height as f32,
         ];
-        Ok(Photo { size, scale, boxes })
+        Ok(Photo { size, scale, candidates })
     }
 
     /// A box with some room around it. The quad is as long as the view, and as high as the box.
@@ -127,43 +208,56 @@ impl PhotoReader {
     }
 
     /// The second half, for a batch: it reads the boxes.
-    pub fn run(&self, photos: &[&Photo]) -> Result<Vec<Reading>> {
-        let lines: Vec<_> = photos.iter().flat_map(|photo| &photo.boxes).map(|(_, line)| line).collect();
-        let mut readings = self.reader.run(&lines)?.into_iter();
-        let gather = |photo: &&Photo| {
-            let found = photo.boxes.iter().map(|(own, _)| *own).zip(readings.by_ref());
-            photo.ordered(self.sifted(found.map(|(own, reading)| (own, reading.words)).collect()))
-        };
-        Ok(photos.iter().map(gather).collect())
-    }
-
-    /// The words that are sure enough, and where boxes overlap, those of the best.
-    fn sifted(&self, mut boxes: Vec<(Detection, Vec<Word>)>) -> Vec<Word> {
-        for (Detection { quad, score }, words) in &mut boxes {
-            if let [word] = &mut words[..] {
-                word.quad = quad.turned(
-                    (0..4)
-                        .find(|&turn| (quad.turned(turn).angle() - word.quad.angle()).cos() > 0.7)
-                        .unwrap_or(0),
-                );
+    pub fn run<'a>(&self, photos: &[&'a Photo]) -> Result<Vec<Reading>> {
+        let mut found: Vec<Vec<(f32, Word)>> = vec![Vec::new(); photos.len()];
+        for kind in 0..2 {
+            // A box is not read again where a phrase has given a sure word.
+            let unsettled = |(photo, found): (&&'a Photo, &Vec<(f32, Word)>)| {
+                let sure = found.iter().filter(|(_, word)| word.confidence > knob("K_SETTLED", 0.85));
+                let settled = Boxes::from_iter(sure.map(|(_, word)| word.quad));
+                Vec::from_iter(
+                    photo.candidates[kind].iter().filter(|own| !settled.any(own.whole.quad, clashes)),
+                )
+            };
+            let open: Vec<_> = photos.iter().zip(&found).map(unsettled).collect();
+            let mut readings =
+                self.reader.run(&Vec::from_iter(open.iter().flatten().map(|own| &own.line)))?.into_iter();
+            for (candidates, found) in open.iter().zip(&mut found) {
+                for (candidate, Reading { mut words, .. }) in candidates.iter().zip(readings.by_ref()) {
+                    candidate.refine(&mut words);
+                    if std::env::var("DBG").is_ok() {
+                        eprintln!(
+                            "{kind} {:?} {:.2} {:?}",
+                            candidate
+                                .parts
+                                .iter()
+                                .map(|p| (
+                                    p.quad.centre().map(|v| v as i32),
+                                    p.quad.length() as i32,
+                                    p.quad.height() as i32,
+                                    (p.quad.angle() * 57.0) as i32,
+                                    (p.score * 100.0) as i32
+                                ))
+                                .collect::<Vec<_>>(),
+                            candidate.whole.quad.height(),
+                            words
+                                .iter()
+                                .map(|w| (&w.text, (w.confidence * 100.0) as i32))
+                                .collect::<Vec<_>>()
+                        );
+                    } //TMP
+                    let rank = candidate.whole.score.powf(knob("K_RS", 1.0))
+                        * (merit(&words) + 0.1).powf(knob("K_RM", 0.3));
+                    found.extend(words.into_iter().map(|word| (rank * word.confidence.powi(2), word)));
+                }
             }
-            // Any stroke or ring reads as a letter, so short words lean more on the detector.
-            let letters = words.iter().map(length).sum::<usize>().max(1) as f32;
-            let belief = (*score / knob("K_SURE", 0.85)).min(1.0).powf(knob("K_LEAN", 2.0) / letters);
-            words.iter_mut().for_each(|word| word.confidence *= belief);
-            words.retain(|word| word.confidence >= self.min_confidence);
         }
-        boxes.retain(|(_, words)| !words.is_empty());
-        let (kp, kc) = (knob("K_RS", 1.0), knob("K_RC", 1.0));
-        let rank = |(own, words): &(Detection, Vec<Word>)| {
-            own.score.powf(kp)
-                * (merit(words) + 0.1)
-                * words.iter().map(|word| word.confidence).fold(1.0, f32::min).powf(kc)
+        let sifted = |mut found: Vec<(f32, Word)>| {
+            found.retain(|(_, word)| word.confidence >= self.min_confidence);
+            found.sort_by(|a, b| b.0.total_cmp(&a.0));
+            decode::suppress(found.into_iter().map(|(_, word)| word).collect(), |word| word.quad, clashes)
         };
-        boxes.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-        let clash = knob("K_CLASH", 0.4);
-        let clashes = |own: Quad, better: Quad| own.overlap(better) > clash * own.area().min(better.area());
-        decode::suppress(boxes.into_iter().flat_map(|(_, words)| words).collect(), |word| word.quad, clashes)
+        Ok(photos.iter().zip(found).map(|(photo, found)| photo.ordered(sifted(found))).collect())
     }
 }
 
