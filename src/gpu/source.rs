@@ -127,7 +127,7 @@ impl Variant {
                 text.extend([line, "\n"]);
                 continue;
             };
-            if matches!(exception, &["unless", flag] if self.flags.iter().any(|&own| own == (flag, true))) {
+            if matches!(exception, &["unless", flag] if self.flags.contains(&(flag, true))) {
                 text.extend([line, "\n"]);
                 continue;
             }

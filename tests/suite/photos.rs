@@ -119,7 +119,7 @@ fn a_videos_frame_is_printed_before_the_next_arrives() {
         (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
     video.write_all(header.as_bytes()).unwrap();
     for number in 1..=2 {
-        video.write_all(&[b"FRAME\n", &sign[..]].concat()).unwrap();
+        video.write_all(&[&b"FRAME\n"[..], sign.as_raw()].concat()).unwrap();
         assert_eq!(lines.next().unwrap().unwrap(), format!("{number}\t{}", truth(LINE)));
     }
     drop(video);
