@@ -9,14 +9,18 @@ use super::ClassMap;
 use crate::geometry::{Point, Quad};
 use crate::model::Alphabet;
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-} //TMP
-
 /// The class of a box's core.
 const CORE: u16 = 2;
 /// A core with less mass than this, in pixels of its map, is a speck.
 const LEAST_MASS: f32 = 3.0;
+/// A box with a lower score is not worth reading.
+const LEAST_SCORE: f32 = 0.25;
+/// Boxes that overlap more than this are of one word.
+const SAME_IOU: f32 = 0.6;
+/// The heights of word, in pixels of a map, whose boxes are the most exact.
+const SUITED: (f32, f32) = (7.0, 20.0);
+/// A core's angle may be off by this many radians over the square of its elongation.
+const ANGLE_DOUBT: f32 = 2.5;
 /// A shape this much longer than it is thick shows which way it runs.
 pub(crate) const ELONGATED: f32 = 1.8;
 
@@ -66,23 +70,20 @@ impl Core {
 
     /// A short core takes the picture's `usual` angle, and so does one that is too near it to tell.
     fn detection(&self, usual: f32) -> Detection {
-        let doubt = if self.elongation < ELONGATED {
-            FRAC_PI_2
-        } else {
-            knob("K_SNAP", 1.0) / self.elongation.powi(2)
-        };
+        let doubt =
+            if self.elongation < ELONGATED { FRAC_PI_2 } else { ANGLE_DOUBT / self.elongation.powi(2) };
         let angle = if levelled(self.angle - usual).abs() < doubt { usual } else { levelled(self.angle) };
         let inner = Quad::enclosing(self.points.iter().copied(), angle);
         let mut sides = [inner.length(), inner.height()].map(|side| side + self.scale);
         // The area gives the thickness more exactly than the farthest pixels do.
         let short = usize::from(sides[1] < sides[0]);
         let filled = (self.points.len() as f32 * self.scale.powi(2) / (sides[0] * sides[1])).min(1.0);
-        sides[short] *= filled.powf(knob("K_FILL", 0.6));
+        sides[short] *= filled.powf(0.6);
         let rim = sides[short] * Alphabet::RIM / (1.0 - 2.0 * Alphabet::RIM);
         let quad = Quad::around(inner.centre(), sides[0], sides[1], angle).grown(rim, rim);
         // In pixels of the map.
         let thickness = (sides[short] + 2.0 * rim) / self.scale;
-        let suited = (thickness / knob("K_THIN", 7.0)).min(knob("K_THICK", 20.0) / thickness).min(1.0);
+        let suited = (thickness / SUITED.0).min(SUITED.1 / thickness).min(1.0);
         Detection { quad, score: self.certainty * (filled * suited).sqrt() }
     }
 }
@@ -104,10 +105,9 @@ impl Cores {
         };
         let usual = usual_angle(self.0.iter().map(vote).chain([(0.0, 0.1)]), 4.0);
         let mut all: Vec<_> = self.0.iter().map(|core| core.detection(usual)).collect();
-        all.retain(|own| own.score >= knob("K_SCORE", 0.35));
+        all.retain(|own| own.score >= LEAST_SCORE);
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let same = knob("K_SAME", 0.6);
-        suppress(all, |own| own.quad, |own, better| own.iou(better) > same)
+        suppress(all, |own| own.quad, |own, better| own.iou(better) > SAME_IOU)
     }
 }
 

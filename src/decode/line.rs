@@ -70,17 +70,26 @@ impl Rules {
     }
 }
 
-/// The words of a line, left to right.
+/// The words of a line, left to right. One in an unknown script has the text [`Alphabet::UNKNOWN`].
 pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> {
     if let Some(allowed) = &rules.allowed {
         columns.restrict(allowed);
     }
     let (alphabet, count) = (model.alphabet(), columns.steps().len());
     let (path, space) = (columns.best_path(), alphabet.class(' '));
-    // A word in an unknown script may have letters that look Latin, and a Latin word one that does not.
     let unknown = alphabet.class(Alphabet::UNKNOWN);
-    let is_latin = |run: &&[Emission]| 3 * run.iter().filter(|own| own.class == unknown).count() < run.len();
-    let runs: Vec<_> = path.split(|emission| emission.class == space).filter(is_latin).collect();
+    // How sure it is that a word is in an unknown script, some of whose letters may look Latin.
+    let foreign = |run: &[Emission]| {
+        let marks = || run.iter().filter(|own| own.class == unknown);
+        let probability = |own: &Emission| {
+            columns.steps().nth(own.steps.start).map_or(0.0, |step| step[usize::from(unknown)].exp())
+        };
+        (3 * marks().count() >= run.len())
+            .then(|| (2.0 * marks().map(probability).sum::<f32>() / run.len() as f32).min(1.0))
+    };
+    let is_wanted =
+        |run: &&[Emission]| !run.is_empty() && (rules.lexicon.is_none() || foreign(run).is_none());
+    let runs: Vec<_> = path.split(|emission| emission.class == space).filter(is_wanted).collect();
     // A word's steps reach to the spaces on either side of it.
     let room = |run: &[Emission]| {
         let (start, end) = (run[0].steps.start, run[run.len() - 1].steps.end);
@@ -90,7 +99,10 @@ pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> 
     };
     let read = |run: &&[Emission]| {
         let (room, inked) = (room(run), run[0].steps.start..run[run.len() - 1].steps.end);
-        let (text, confidence) = spell(&columns, model, room.clone(), inked.clone());
+        let (text, confidence) = match foreign(run) {
+            Some(confidence) => (Alphabet::UNKNOWN.into(), confidence),
+            None => spell(&columns, model, room.clone(), inked.clone()),
+        };
         // A character is emitted near its middle.
         let reach = if run.len() > 1 { 0.7 * inked.len() as f32 / (run.len() - 1) as f32 } else { 3.0 };
         let (start, end) = (

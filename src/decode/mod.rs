@@ -9,7 +9,6 @@ mod order;
 mod salience;
 mod spell;
 
-pub(crate) use boxes::knob; //TMP
 pub(crate) use boxes::{Boxes, ELONGATED, suppress};
 pub use boxes::{Cores, Detection};
 pub use ctc::{Columns, Emission};

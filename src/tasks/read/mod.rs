@@ -13,7 +13,7 @@ use crate::decode::{self, Columns, Lexicon, Rules};
 use crate::engine::{Engine, Network};
 use crate::error::{Error, Result};
 use crate::geometry::{Quad, Size};
-use crate::model::{Model, Task};
+use crate::model::{Alphabet, Model, Task};
 use crate::picture::{self, AsGrey};
 use crate::plan::Extras;
 
@@ -139,7 +139,16 @@ impl Reader {
     }
 
     /// The second half, for a batch. A line's result does not depend on the others.
-    pub fn run<'a>(&self, lines: &[&'a Line]) -> Result<Vec<Reading>> {
+    pub fn run(&self, lines: &[&Line]) -> Result<Vec<Reading>> {
+        Ok(lines
+            .iter()
+            .zip(self.words(lines)?)
+            .map(|(line, words)| Reading::new(line.size, known(words)))
+            .collect())
+    }
+
+    /// Each line's words, those in unknown scripts too.
+    fn words<'a>(&self, lines: &[&'a Line]) -> Result<Vec<Vec<Word>>> {
         let height = self.network.model().graph().input().height;
         let views = lines.iter().flat_map(|line| &line.views);
         if views.clone().any(|(view, _)| view.grey.height() as usize != height) {
@@ -164,7 +173,7 @@ impl Reader {
                 found.by_ref().take(round.len()).flatten().for_each(|words| vote.add(words));
             }
         }
-        Ok(lines.iter().zip(votes).map(|(line, (_, vote))| Reading::new(line.size, vote.winner())).collect())
+        Ok(votes.into_iter().map(|(_, vote)| vote.winner()).collect())
     }
 
     /// The words of each look that can be taken. Inputs of one width run together, and none is padded.
@@ -207,6 +216,12 @@ impl Reader {
         };
         Ok(inputs.par_iter().zip(logits.par_chunks(logits.len() / inputs.len())).map(decode).collect())
     }
+}
+
+/// Drops the words in unknown scripts.
+fn known(mut words: Vec<Word>) -> Vec<Word> {
+    words.retain(|word| !word.text.contains(Alphabet::UNKNOWN));
+    words
 }
 
 /// The number of letters and digits.

@@ -5,8 +5,8 @@ use std::num::NonZeroUsize;
 use rayon::prelude::*;
 
 use super::looks::{Look, View};
-use super::{Line, MAX_ASPECT, Reader, Reading, TALL, Word, length, merit};
-use crate::decode::{self, Boxes, Detection, ELONGATED, knob};
+use super::{Line, MAX_ASPECT, Reader, Reading, TALL, Word, known, length};
+use crate::decode::{self, Boxes, Detection, ELONGATED};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::geometry::{Quad, Size};
@@ -17,6 +17,15 @@ use crate::tasks::Detector;
 const PROBES: usize = 4;
 /// The most boxes that are read as one.
 const PHRASE_BOXES: usize = 12;
+/// In heights: the widest gap between them, which may hide a word, and how far they may stray from a line.
+const PHRASE_GAP: f32 = 1.8;
+const PHRASE_HEIGHT: f32 = 1.6;
+/// The room that the reader gets at a box's ends, and above and below it, in heights.
+const ROOM: [f32; 2] = [0.15, 0.1];
+/// A box with this score casts no doubt on its words.
+const SURE_SCORE: f32 = 0.65;
+/// A word with this confidence needs no other reading.
+const SETTLED: f32 = 0.85;
 /// A turned picture must read this many times as well as an upright one.
 const TURN_ODDS: f32 = 1.3;
 
@@ -51,13 +60,13 @@ fn joined(parts: &[Detection]) -> Detection {
 /// Runs of boxes on one line. Read together, they give case, punctuation and the small words that were missed.
 fn phrases(found: &[Detection]) -> Vec<Vec<Detection>> {
     let apart = decode::suppress(found.to_vec(), |own| own.quad, clashes);
-    let chains = decode::chains(&Vec::from_iter(apart.iter().map(|own| own.quad)), knob("K_GAP", 2.5));
+    let chains = decode::chains(&Vec::from_iter(apart.iter().map(|own| own.quad)), PHRASE_GAP);
     let runs = chains
         .iter()
         .flat_map(|chain| chain.chunks(chain.len().div_ceil(chain.len().div_ceil(PHRASE_BOXES))));
     let is_straight = |parts: &Vec<Detection>| {
         joined(parts).quad.height()
-            < knob("K_STR", 1.6) * parts.iter().map(|part| part.quad.height()).fold(0.0, f32::max)
+            < PHRASE_HEIGHT * parts.iter().map(|part| part.quad.height()).fold(0.0, f32::max)
     };
     runs.filter(|run| run.len() > 1)
         .map(|run| run.iter().map(|&at| apart[at]).collect())
@@ -75,7 +84,7 @@ impl Candidate {
     fn refine(&self, words: &mut [Word]) {
         // Any stroke or ring reads as a letter, so short texts lean more on the detector.
         let letters = words.iter().map(length).sum::<usize>().max(1) as f32;
-        let belief = (self.whole.score / knob("K_SURE", 0.85)).min(1.0).powf(knob("K_LEAN", 2.0) / letters);
+        let belief = (self.whole.score / SURE_SCORE).min(1.0).powf(2.0 / letters);
         let is_alone = words.len() == 1 && self.parts.len() == 1;
         for word in words {
             let runs_alike = |quad: &Quad| (quad.angle() - word.quad.angle()).cos() > 0.7;
@@ -96,11 +105,10 @@ fn narrowed(quad: Quad, word: Quad) -> Option<Quad> {
     let (middle, reach) =
         (quad.offset_of(word.centre())[0] / quad.length() + 0.5, word.length() / quad.length() / 2.0);
     // The reader knows a word's ends less exactly.
-    let slack = knob("K_SLACK", 0.4) * quad.height() / quad.length();
+    let slack = 0.4 * quad.height() / quad.length();
     let start = if middle - reach < slack { 0.0 } else { middle - reach };
     let end = if middle + reach > 1.0 - slack { 1.0 } else { middle + reach };
-    ((0.0..1.0).contains(&middle) && end - start > knob("K_MOST", 0.7) * 2.0 * reach)
-        .then(|| quad.part(start, end))
+    ((0.0..1.0).contains(&middle) && end - start > 0.7 * 2.0 * reach).then(|| quad.part(start, end))
 }
 
 /// Finds and reads the text of photographs, scans and screenshots.
@@ -178,7 +186,7 @@ impl PhotoReader {
 
     /// A box with some room around it. The quad is as long as the view, and as high as the box.
     fn view(&self, pyramid: &Pyramid, quad: Quad) -> (View, Quad) {
-        let [along, across] = [knob("K_MX", 0.15), knob("K_MY", 0.1)].map(|share| share * quad.height());
+        let [along, across] = ROOM.map(|share| share * quad.height());
         let (roomy, height) = (quad.grown(along, across), self.reader.network.model().graph().input().height);
         let width = picture::line_width((roomy.length() / roomy.height()).min(MAX_ASPECT), height);
         (View { grey: pyramid.cut(roomy, Size { height, width }), hue: None }, quad.grown(along, 0.0))
@@ -213,7 +221,7 @@ impl PhotoReader {
         for kind in 0..2 {
             // A box is not read again where a phrase has given a sure word.
             let unsettled = |(photo, found): (&&'a Photo, &Vec<(f32, Word)>)| {
-                let sure = found.iter().filter(|(_, word)| word.confidence > knob("K_SETTLED", 0.85));
+                let sure = found.iter().filter(|(_, word)| word.confidence > SETTLED);
                 let settled = Boxes::from_iter(sure.map(|(_, word)| word.quad));
                 Vec::from_iter(
                     photo.candidates[kind].iter().filter(|own| !settled.any(own.whole.quad, clashes)),
@@ -221,34 +229,13 @@ impl PhotoReader {
             };
             let open: Vec<_> = photos.iter().zip(&found).map(unsettled).collect();
             let mut readings =
-                self.reader.run(&Vec::from_iter(open.iter().flatten().map(|own| &own.line)))?.into_iter();
+                self.reader.words(&Vec::from_iter(open.iter().flatten().map(|own| &own.line)))?.into_iter();
             for (candidates, found) in open.iter().zip(&mut found) {
-                for (candidate, Reading { mut words, .. }) in candidates.iter().zip(readings.by_ref()) {
+                for (candidate, mut words) in candidates.iter().zip(readings.by_ref()) {
                     candidate.refine(&mut words);
-                    if std::env::var("DBG").is_ok() {
-                        eprintln!(
-                            "{kind} {:?} {:.2} {:?}",
-                            candidate
-                                .parts
-                                .iter()
-                                .map(|p| (
-                                    p.quad.centre().map(|v| v as i32),
-                                    p.quad.length() as i32,
-                                    p.quad.height() as i32,
-                                    (p.quad.angle() * 57.0) as i32,
-                                    (p.score * 100.0) as i32
-                                ))
-                                .collect::<Vec<_>>(),
-                            candidate.whole.quad.height(),
-                            words
-                                .iter()
-                                .map(|w| (&w.text, (w.confidence * 100.0) as i32))
-                                .collect::<Vec<_>>()
-                        );
-                    } //TMP
-                    let rank = candidate.whole.score.powf(knob("K_RS", 1.0))
-                        * (merit(&words) + 0.1).powf(knob("K_RM", 0.3));
-                    found.extend(words.into_iter().map(|word| (rank * word.confidence.powi(2), word)));
+                    found.extend(
+                        words.into_iter().map(|word| (candidate.whole.score * word.confidence.powi(2), word)),
+                    );
                 }
             }
         }
@@ -257,7 +244,7 @@ impl PhotoReader {
             found.sort_by(|a, b| b.0.total_cmp(&a.0));
             decode::suppress(found.into_iter().map(|(_, word)| word).collect(), |word| word.quad, clashes)
         };
-        Ok(photos.iter().zip(found).map(|(photo, found)| photo.ordered(sifted(found))).collect())
+        Ok(photos.iter().zip(found).map(|(photo, found)| photo.ordered(known(sifted(found)))).collect())
     }
 }
 
