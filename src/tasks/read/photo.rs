@@ -18,7 +18,7 @@ const PROBES: usize = 4;
 /// The most boxes that are read as one.
 const PHRASE_BOXES: usize = 12;
 /// In heights: the widest gap between them, which may hide a word, and how far they may stray from a line.
-const PHRASE_GAP: f32 = 1.8;
+const PHRASE_GAP: f32 = 2.5;
 const PHRASE_HEIGHT: f32 = 1.6;
 /// The room that the reader gets at a box's ends, and above and below it, in heights.
 const ROOM: [f32; 2] = [0.15, 0.1];
