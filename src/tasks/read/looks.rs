@@ -10,7 +10,7 @@ use crate::picture;
 /// A longer line has several words, which would seldom all agree.
 const MOST_ASPECT: f32 = 12.0;
 /// A reading wins once its confidences add up to this much more than the next one's.
-const LEAD: f32 = 0.7;
+const LEAD: f32 = 0.5;
 /// The confidence of a look that finds no text.
 const EMPTY: f32 = 0.1;
 /// The network's probabilities are too modest. This power brings them near the dev sets' shares of right words.
@@ -41,12 +41,10 @@ pub enum Look {
 }
 
 /// The looks to take, round by round, while the vote is open.
-pub const ROUNDS: [&[Look]; 2] = [
-    &[
-        Look::Framed { across: 0.0, down: -0.1, stretch: 1.2 },
-        Look::Framed { across: 0.2, down: 0.07, stretch: 1.0 },
-    ],
-    &[Look::Hue, Look::Inverted, Look::Framed { across: 0.0, down: 0.0, stretch: 0.8 }],
+pub const ROUNDS: [&[Look]; 3] = [
+    &[Look::Framed { across: 0.0, down: -0.1, stretch: 1.2 }],
+    &[Look::Framed { across: 0.2, down: 0.07, stretch: 1.0 }, Look::Hue],
+    &[Look::Inverted, Look::Framed { across: 0.0, down: 0.0, stretch: 0.8 }],
 ];
 
 impl View {
