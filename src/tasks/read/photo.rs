@@ -123,7 +123,7 @@ pub struct PhotoReader {
 
 impl PhotoReader {
     /// The default [`min_confidence`](Self::min_confidence).
-    pub const MIN_CONFIDENCE: f32 = 0.5;
+    pub const MIN_CONFIDENCE: f32 = 0.55;
 
     /// With the embedded models.
     pub fn new(engine: &Engine) -> Result<Self> {
