@@ -60,7 +60,7 @@ def peak_megabytes() -> float:
     return kibibytes * 1024 / 1e6
 
 
-def scaling(gpu: Measurement | None) -> None:
+def scaling(has_gpu: bool) -> None:
     def cpu(threads: int, batch: int) -> float:
         return float(bench("cpu", "--threads", threads, "--batch", batch)["ms_per_image"])
 
@@ -71,8 +71,8 @@ def scaling(gpu: Measurement | None) -> None:
         ["Time an image at batch 160 beside 16, two threads", f"{cpu(2, 160) / usual:.2f}×"],
         ["Peak memory at batch 16, CPU", f"{peak_megabytes():.0f} MB"],
     ]
-    if gpu:
-        large = bench("gpu", "--batch", 160)["ms_per_image"] / gpu["ms_per_image"]
+    if has_gpu:
+        large = bench("gpu", "--batch", 160)["ms_per_image"] / bench("gpu")["ms_per_image"]
         rows.append(["Time an image at batch 160 beside 16, GPU", f"{large:.2f}×"])
     table(["Scaling", "Measured"], rows)
 
@@ -110,8 +110,8 @@ def main() -> None:
     devices = objects(BCEDNET, "devices", "--json")
     peak_command = ["cargo", "bench", "--quiet", "--manifest-path", ROOT / "Cargo.toml", "--bench", "peak"]
     peaks = {own["device"]: own["peak"] for own in objects(*peak_command)}
-    gpu = None
-    if devices[0]["kind"] != "cpu":
+    has_gpu = devices[0]["kind"] != "cpu"
+    if has_gpu:
         print(f"\n{devices[0]['name']}, {devices[0]['driver']}, {os.cpu_count()} cores")
         gpu, floats = bench("gpu"), bench("gpu", "--kernel", "float")
         compare({"gpu": gpu, "gpu, float": floats}, GPU_PEERS, peaks)
@@ -123,7 +123,7 @@ def main() -> None:
     print("\nOne CPU thread")
     kernels = {own["device"]: bench(own["device"], "--threads", 1) for own in devices if own["kind"] == "cpu"}
     compare(kernels, [name for name in PEERS if name not in GPU_PEERS], peaks)
-    scaling(gpu)
+    scaling(has_gpu)
 
 
 if __name__ == "__main__":
