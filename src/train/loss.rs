@@ -34,8 +34,7 @@ pub fn sides(network: &Network, outputs: &[Tensor], batch: &Batch) -> Tensor {
         let labels = cells(&batch.labels, output);
         let importance = labels.gt(0).to_kind(Kind::Float).clamp_min(SIDE_BACKGROUND) * labels.ge(0);
         let targets = scores.zeros_like().scatter_add_(1, &labels.clamp_min(0), &importance);
-        total =
-            total - (scores.log_softmax(1, None) * targets).sum(None) / importance.sum(None).clamp_min(1.0);
+        total -= (scores.log_softmax(1, None) * targets).sum(None) / importance.sum(None).clamp_min(1.0);
     }
     total
 }

@@ -149,7 +149,7 @@ impl Arithmetic for Float<'_> {
         if node.block.conv == Conv::Binary {
             let signs = weights.detach().copy().gt_(0.0).g_mul_scalar_(2.0).g_sub_scalar_(1.0);
             // A copy that passes gradients straight through, whatever it is overwritten with.
-            weights = weights * 1.0;
+            weights = weights.g_mul_scalar(1.0);
             let mut forward = weights.detach();
             if self.hardness < 1.0 {
                 let size = forward.abs().mean(Kind::Float);
