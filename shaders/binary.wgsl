@@ -82,14 +82,46 @@ fn count() -> array<i32, PIXELS> {
     return totals;
 }
 
+// The sum of three words: the bits that are worth 1, and those that are worth 2.
+fn add3(a: u32, b: u32, c: u32) -> vec2<u32> {
+    return vec2(a ^ b ^ c, (a & b) | ((a | b) & c));
+}
+
+fn add_parts(pixel: i32, first: i32) -> vec2<u32> {
+    return add3(word(pixel, 0, first % PARTS), word(pixel, 0, (first + 1) % PARTS), word(pixel, 0, (first + 2) % PARTS));
+}
+
+// The same for one step of depth. A GPU has four logic units to each one that counts, and these trees keep
+// both kinds about equally busy.
+fn count_step(pixel: i32) -> i32 {
+    if PARTS == 1 {
+        return i32(countOneBits(word(pixel, 0, 0)));
+    }
+    let first = add_parts(pixel, 0);
+    if PARTS == 4 {
+        return i32(countOneBits(first.x) + countOneBits(word(pixel, 0, 3)) + 2 * countOneBits(first.y));
+    }
+    let second = add_parts(pixel, 3);
+    let third = add_parts(pixel, 6);
+    let ones = add3(first.x, second.x, third.x);
+    let twos = add3(first.y, second.y, third.y);
+    return i32(countOneBits(ones.x) + 2 * (countOneBits(ones.y) + countOneBits(twos.x)) + 4 * countOneBits(twos.y));
+}
+
 fn add_filter(depth: i32, q: i32, k: i32) {
     for (var step = 0; step < STEP; step++) { // unroll
         for (var t = 0; t < TAPS; t++) { // unroll
             taps[step][t] = weight_word(t / SIDE, depth, step, t % SIDE, q, k);
         }
     }
-    let totals = count();
+    var totals: array<i32, PIXELS>;
+    if DEEP {
+        totals = count();
+    }
     for (var p = 0; p < PIXELS; p++) { // unroll
+        if !DEEP {
+            totals[p] = count_step(p);
+        }
         sums[p][q] += select(vec4(0), vec4(totals[p]), vec4(0, 1, 2, 3) == vec4(k));
     }
 }
