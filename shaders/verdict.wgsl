@@ -1,12 +1,8 @@
-// Each pixel's arg-max and its margin, packed as the host's `Verdict`, and its softmax if that is wanted.
+// Each pixel's arg-max and its margin, packed as the host's `Verdict`, and its logits if they are wanted.
 // An invocation has one pixel.
 
 fn score(pixel: i32, category: i32) -> i32 {
     return bitcast<i32>(arena[job.scores + (pixel / job.width * PLANES + category) * job.width + pixel % job.width]);
-}
-
-fn likelihood(best: i32, own: i32) -> f32 {
-    return exp(-f32(bitcast<u32>(best - own)) / f32(1u << u32(job.shift)));
 }
 
 @compute @workgroup_size(LANES)
@@ -29,14 +25,10 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     let margin = min(min(lead, 0xffff) << u32(max(MARGIN_BITS - job.shift, 0)), 0xffff);
     arena[job.results + pixel] = u32(winner) | (margin << 16);
 
-    if job.probabilities != 0 {
-        var total = 0.0;
+    if job.logits != 0 {
+        let unit = ldexp(1.0f, -job.shift);
         for (var category = 0; category < CLASSES; category++) {
-            total += likelihood(best, score(pixel, category));
-        }
-        for (var category = 0; category < CLASSES; category++) {
-            let probability = likelihood(best, score(pixel, category)) / total;
-            arena[job.results + pixels + pixel * CLASSES + category] = bitcast<u32>(probability);
+            arena[job.results + pixels + pixel * CLASSES + category] = bitcast<u32>(f32(score(pixel, category)) * unit);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One fused block on one image, in bands of rows that other threads may take.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 
 use super::convolve::{Convolution, Row, row_length};
 use super::finish::{Finish, Judge, Shortcut, Values};
@@ -30,7 +30,7 @@ pub struct Band<'a> {
     pub values: &'a mut [u32],
     pub indices: &'a mut [u32],
     pub verdicts: &'a mut [Verdict],
-    pub probabilities: &'a mut [f32],
+    pub logits: &'a mut [f32],
 }
 
 impl<'a> Band<'a> {
@@ -48,7 +48,7 @@ impl<'a> Band<'a> {
             values: upper(&mut self.values, rows),
             indices: upper(&mut self.indices, rows),
             verdicts: upper(&mut self.verdicts, rows),
-            probabilities: upper(&mut self.probabilities, rows),
+            logits: upper(&mut self.logits, rows),
         }
     }
 }
@@ -106,24 +106,20 @@ impl Block<'_> {
     fn judge(&self, node: &Node, band: Band) {
         let (convolution, Shape { size, channels }) = (self.convolution, node.output);
         let (lowered, length) = (convolution.lowered, row_length(size.width));
-        let mut sums = vec![Group::ZERO; lowered.norms.len() * length];
+        let (mut sums, unit) =
+            (vec![Group::ZERO; lowered.norms.len() * length], 0.5f32.powi(lowered.shift as i32));
         for (row, verdicts) in band.verdicts.chunks_mut(size.width).enumerate() {
             for (group, sums) in sums.chunks_mut(length).enumerate() {
                 self.simd.run(Row { convolution, group, y: band.first + row, sums });
             }
             self.simd.run(Judge { lowered, sums: &mut sums, verdicts });
-            for (x, pixel) in
-                line(band.probabilities, row, size.width * channels).chunks_mut(channels).enumerate()
-            {
-                let score =
-                    |class: usize| cast_slice::<_, i32>(&sums[class / WORD * length + x].0)[class % WORD];
-                let best = score(verdicts[x].class.into());
-                for (class, probability) in pixel.iter_mut().enumerate() {
-                    *probability =
-                        (-(best.abs_diff(score(class)) as f32) / (1 << lowered.shift) as f32).exp();
+            for (x, pixel) in line(band.logits, row, size.width * channels).chunks_mut(channels).enumerate() {
+                for (logits, sums) in pixel.chunks_mut(WORD).zip(sums[x..].iter().step_by(length)) {
+                    logits
+                        .iter_mut()
+                        .zip(sums.0)
+                        .for_each(|(logit, score)| *logit = score as i32 as f32 * unit);
                 }
-                let total: f32 = pixel.iter().sum();
-                pixel.iter_mut().for_each(|probability| *probability /= total);
             }
         }
     }

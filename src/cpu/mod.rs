@@ -49,7 +49,6 @@ struct Workspace {
 struct Share<'a> {
     pictures: &'a [i8],
     verdicts: &'a mut [Verdict],
-    probabilities: &'a mut [f32],
     logits: &'a mut [f32],
 }
 
@@ -65,7 +64,6 @@ impl<'a> Share<'a> {
                 .split_off(..self.pictures.len() / images * count)
                 .expect("no more than there are"),
             verdicts: first(&mut self.verdicts, count, images),
-            probabilities: first(&mut self.probabilities, count, images),
             logits: first(&mut self.logits, count, images),
         }
     }
@@ -97,7 +95,8 @@ impl Cpu {
             slot.resize(slot.len().max((words + tile::OVERRUN).div_ceil(WORD)), Group::ZERO);
         }
         let mut times = vec![Duration::ZERO; self.blocks.len()];
-        let (images, logits) = (share.pictures.len() / graph.input().area(), take(&mut share.logits));
+        let images = share.pictures.len() / graph.input().area();
+        let logits = if self.head.is_some() { take(&mut share.logits) } else { &mut [] };
         for image in 0..images {
             let mut one = share.take(1, images - image);
             for (at, time) in times.iter_mut().enumerate() {
@@ -133,8 +132,7 @@ impl Cpu {
                 Tensor::Values => band.values = buffer,
                 Tensor::Indices => band.indices = buffer,
                 Tensor::Scores => {
-                    (band.verdicts, band.probabilities) =
-                        (take(&mut image.verdicts), take(&mut image.probabilities))
+                    (band.verdicts, band.logits) = (take(&mut image.verdicts), take(&mut image.logits))
                 }
             }
         }
@@ -173,8 +171,8 @@ impl Backend for Cpu {
         // Long lines step alone or in pairs, to keep the head's tensors within the cache.
         let together = if self.head.is_some() { (512 / size.width).clamp(1, head::IMAGES) } else { 1 };
         let together = together.min(images.div_ceil(self.threads.current_num_threads()));
-        let Output { verdicts, probabilities, logits, .. } = &mut output;
-        let mut all = Share { pictures, verdicts, probabilities, logits };
+        let Output { verdicts, logits, .. } = &mut output;
+        let mut all = Share { pictures, verdicts, logits };
         let shares: Vec<_> = (0..images)
             .step_by(together)
             .map(|first| all.take(together.min(images - first), images - first))

@@ -11,12 +11,12 @@ pub struct Layout {
     pub images: usize,
     /// Where each part starts, in words for each image, and then where the last one ends.
     starts: Vec<usize>,
-    probabilities: bool,
+    logits: bool,
 }
 
 impl Layout {
     /// For one image.
-    pub fn new(graph: &Graph, plan: &Plan, classes: usize, kernel: Kernel, probabilities: bool) -> Self {
+    pub fn new(graph: &Graph, plan: &Plan, classes: usize, kernel: Kernel, logits: bool) -> Self {
         let words = |node: &Node, tensor| match tensor {
             Tensor::Bits => node.output.elements() / WORD,
             Tensor::Values => node.output.elements() / 2,
@@ -28,14 +28,14 @@ impl Layout {
         let size = graph.output().size;
         let (scratch, results) = match graph.lstm() {
             Some(lstm) => (head::scratch_words(lstm, size.width).iter().sum(), size.width * classes),
-            None => (0, size.area() * (1 + if probabilities { classes } else { 0 })),
+            None => (0, size.area() * (1 + if logits { classes } else { 0 })),
         };
         let floats = expanded.map(|node| node.input.elements()).fold(scratch, usize::max);
         let mut starts = vec![0, graph.input().area().div_ceil(4)];
         for words in plan.slot_sizes(graph, words).into_iter().chain([floats, results]) {
             starts.push(starts[starts.len() - 1] + words);
         }
-        Self { images: 1, starts, probabilities }
+        Self { images: 1, starts, logits }
     }
 
     pub fn for_images(&self, images: usize) -> Self {
@@ -62,7 +62,7 @@ impl Layout {
             images: self.images as u32,
             floats: self.before_end(2) as u32,
             results: self.before_end(1) as u32,
-            probabilities: self.probabilities.into(),
+            logits: self.logits.into(),
             ..Job::default()
         }
     }

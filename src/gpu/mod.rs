@@ -131,8 +131,8 @@ impl Gpu {
         Ok(((MOST_MACS / macs) as usize).min(limit / bytes).min(self.batch).clamp(1, source::FOLD))
     }
 
-    fn run_timed(&self, graph: &Graph, pictures: &[i8], probabilities: bool, clock: Clock) -> Result<Output> {
-        let layout = Layout::new(graph, &self.plan, self.classes, self.kernel, probabilities);
+    fn run_timed(&self, graph: &Graph, pictures: &[i8], logits: bool, clock: Clock) -> Result<Output> {
+        let layout = Layout::new(graph, &self.plan, self.classes, self.kernel, logits);
         let mut batches = pictures.chunks(self.capacity(graph, &layout)? * graph.input().area());
         let (mut output, mut stages) = (Output::default(), vec![Duration::ZERO; self.programs.len()]);
         let mut running = VecDeque::new();
@@ -149,7 +149,7 @@ impl Gpu {
                 let (verdicts, floats) =
                     results.split_at(images * graph.output().size.area() * size_of::<Verdict>());
                 output.verdicts.extend(pod_collect_to_vec::<_, Verdict>(verdicts));
-                output.probabilities.extend(pod_collect_to_vec::<_, f32>(floats));
+                output.logits.extend(pod_collect_to_vec::<_, f32>(floats));
             })?;
             lock(&self.idle).push(workspace);
             stages.iter_mut().zip(times).for_each(|(stage, time)| *stage += time);
@@ -162,7 +162,7 @@ impl Gpu {
 
 impl Backend for Gpu {
     fn run(&self, graph: &Graph, pictures: &[i8], extras: Extras) -> Result<Output> {
-        let run = |clock| self.run_timed(graph, pictures, extras.probabilities, clock);
+        let run = |clock| self.run_timed(graph, pictures, extras.logits, clock);
         if !extras.profile {
             return run(Clock::Off);
         }

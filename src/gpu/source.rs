@@ -39,7 +39,7 @@ job! {
     merge_shift,
     first_step,
     /// Not 0 if they are wanted.
-    probabilities,
+    logits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -25,8 +25,8 @@ pub enum Kernel {
 /// What a run returns besides its verdicts or logits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extras {
-    /// Each pixel's softmax.
-    pub probabilities: bool,
+    /// Each pixel's logits, from a network that labels pixels.
+    pub logits: bool,
     /// The time that each block took.
     pub profile: bool,
 }
@@ -36,9 +36,8 @@ pub struct Extras {
 pub struct Output {
     /// From a network that labels pixels: one for each, row by row.
     pub verdicts: Vec<Verdict>,
-    /// If asked for: each pixel's probability of each class.
-    pub probabilities: Vec<f32>,
-    /// From a network with an LSTM: each column's logit of each class.
+    /// The logit of each class: for each column from a network with an LSTM, and otherwise for each pixel if
+    /// they were asked for.
     pub logits: Vec<f32>,
     /// If asked for: where the time went.
     pub profile: Option<Profile>,
@@ -61,8 +60,7 @@ impl Output {
             if graph.lstm().is_some() { (0, images * size.width) } else { (images * size.area(), 0) };
         Self {
             verdicts: bytemuck::zeroed_vec(pixels),
-            probabilities: vec![0.0; if extras.probabilities { pixels * classes } else { 0 }],
-            logits: vec![0.0; columns * classes],
+            logits: vec![0.0; if extras.logits { pixels + columns } else { columns } * classes],
             profile: None,
         }
     }

@@ -40,7 +40,7 @@ impl Tensor {
     }
 }
 
-/// Runs standardised pictures of this `size` through a model. It always gives the probabilities.
+/// Runs standardised pictures of this `size` through a model. It always gives the logits.
 ///
 /// # Errors
 /// If the model cannot take this size.
@@ -64,9 +64,7 @@ pub fn run(model: &Model, pictures: &[i8], size: Size) -> crate::Result<Output> 
         for scores in last.elements.chunks(last.shape.channels) {
             output.verdicts.push(Verdict::from_scores(scores, model.score_bits()));
             let logits = scores.iter().map(|&score| f64::from(score) / f64::from(1 << model.score_bits()));
-            let best = logits.clone().fold(f64::MIN, f64::max);
-            let total: f64 = logits.clone().map(|logit| (logit - best).exp()).sum();
-            output.probabilities.extend(logits.map(|logit| ((logit - best).exp() / total) as f32));
+            output.logits.extend(logits.map(|logit| logit as f32));
         }
     }
     Ok(output)

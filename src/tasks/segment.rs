@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::decode::{ClassMap, Spelling, spell};
+use crate::decode::{ClassMap, Columns, Spelling, spell};
 use crate::engine::{Engine, Network};
 use crate::error::{Error, Result};
 use crate::model::{Model, Task};
@@ -74,13 +74,14 @@ impl Segmenter {
             return Err(Error::Input("a crop was prepared for another model".into()));
         }
         let pictures = crops.iter().map(|crop| &crop.0[..]).collect::<Vec<_>>().concat();
-        let extras = Extras { probabilities: self.probabilities, ..Extras::default() };
+        let extras = Extras { logits: self.probabilities, ..Extras::default() };
         let output = self.network.run(&pictures, input, extras)?;
         let finish = |(at, pixels): (usize, &[_])| {
             let map = ClassMap { size: shape.size, pixels: pixels.to_vec() };
             let Spelling { text, confidence } = spell(&map, model.alphabet());
-            let probabilities =
-                output.probabilities.chunks(shape.elements()).nth(at).unwrap_or_default().to_vec();
+            let logits = output.logits.chunks(shape.elements()).nth(at).unwrap_or_default();
+            let softmax = Columns::from_logits(logits.to_vec(), shape.channels);
+            let probabilities = softmax.steps().flatten().map(|logarithm| logarithm.exp()).collect();
             Segmentation { text, confidence, map, probabilities }
         };
         let maps = output.verdicts.par_chunks(shape.size.area());

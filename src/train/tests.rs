@@ -44,7 +44,7 @@ proptest! {
 
         let exported = export::load(&network, architecture).unwrap();
         score::check_export(&network, &exported, &pictures, size).unwrap();
-        let found = exported.run(&pictures, size, Extras::default()).unwrap();
+        let found = exported.run(&pictures, size, Extras { logits: true, profile: false }).unwrap();
         let expected = reference::run(exported.model(), &pictures, size).unwrap();
         prop_assert!(found.verdicts == expected.verdicts);
         graphs::assert_close(&found.logits, &expected.logits, 2e-3);

@@ -39,16 +39,11 @@ impl Case {
         println!("{} on {:?}", engine.name(), self.model.graph().blocks());
         let network = engine.load(self.model.clone()).unwrap();
         // The second run finds what the first left in the buffers.
-        for probabilities in [true, false] {
-            let found =
-                network.run(&self.pictures, self.size, Extras { probabilities, profile: false }).unwrap();
+        for logits in [true, false] {
+            let found = network.run(&self.pictures, self.size, Extras { logits, profile: false }).unwrap();
             assert!(found.verdicts == self.expected.verdicts, "the verdicts differ");
-            assert_close(&found.logits, &self.expected.logits, 2e-3);
-            assert_close(
-                &found.probabilities,
-                if probabilities { &self.expected.probabilities } else { &[] },
-                1e-4,
-            );
+            let has_logits = logits || self.model.head().is_some();
+            assert_close(&found.logits, if has_logits { &self.expected.logits } else { &[] }, 2e-3);
         }
     }
 
