@@ -152,6 +152,11 @@ impl Engine {
         &self.threads
     }
 
+    /// How many photographs to work on at once: few, since a thread that waits inside one may start another.
+    pub fn photographs(&self) -> usize {
+        2 * self.threads.current_num_threads()
+    }
+
     /// Puts a model's weights on the device, and compiles its kernels.
     pub fn load(&self, model: Model) -> Result<Network> {
         let Options { kernel, tile, batch, .. } = self.options;

@@ -32,6 +32,7 @@ pub mod stream;
 #[cfg(feature = "synth")]
 pub mod synth;
 mod tasks;
+pub mod text;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
@@ -43,4 +44,7 @@ pub use error::{Error, Result};
 pub use gpu::{Tile, adapters, wgpu};
 pub use image;
 pub use plan::{Extras, Kernel, Output, Profile};
-pub use tasks::{Crop, Detector, Line, Photo, PhotoReader, Reader, Reading, Segmentation, Segmenter, Word};
+pub use tasks::{
+    Braille, BrailleReader, Cell, Crop, Detector, Line, Mail, MailReader, Photo, PhotoReader, Reader,
+    Reading, Segmentation, Segmenter, Word,
+};

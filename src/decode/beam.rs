@@ -27,6 +27,7 @@ impl Entry {
 struct Node {
     parent: usize,
     class: u16,
+    length: usize,
 }
 
 /// A search over a word's steps.
@@ -43,17 +44,21 @@ pub struct Beam {
 impl Beam {
     pub fn new() -> Self {
         let (empty, root) =
-            (Entry { node: 0, closed: 1.0, open: 0.0 }, Node { parent: usize::MAX, class: 0 });
+            (Entry { node: 0, closed: 1.0, open: 0.0 }, Node { parent: usize::MAX, class: 0, length: 0 });
         Self { entries: vec![empty], tree: vec![root], scale: 1.0, growth: Vec::new() }
     }
 
     /// Takes a step with this probability of a `blank`, and these other `classes` that are worth trying.
-    pub fn step(&mut self, blank: f32, classes: &[(u16, f32)]) {
+    /// Only a class that `fits` a place, from 0, is put there.
+    pub fn step(&mut self, blank: f32, classes: &[(u16, f32)], fits: impl Fn(usize, u16) -> bool) {
         let Self { entries, tree, growth, .. } = self;
         growth.clear();
         for entry in entries.iter() {
-            let before =
-                |class| if class == tree[entry.node].class { entry.closed } else { entry.probability() };
+            let before = |class| match tree[entry.node] {
+                Node { length, .. } if !fits(length, class) => 0.0,
+                last if last.class == class => entry.closed,
+                _ => entry.probability(),
+            };
             growth.extend(classes.iter().map(|&(class, probability)| probability * before(class)));
         }
         for at in 0..entries.len() {
@@ -69,10 +74,8 @@ impl Beam {
         let kept = entries.iter().map(Entry::probability);
         let best = kept.chain(growth.iter().copied()).fold(f32::MIN_POSITIVE, f32::max);
         for (at, &open) in growth.iter().enumerate().filter(|(_, open)| **open > LEAST_SHARE * best) {
-            tree.push(Node {
-                parent: entries[at / classes.len()].node,
-                class: classes[at % classes.len()].0,
-            });
+            let parent = entries[at / classes.len()].node;
+            tree.push(Node { parent, class: classes[at % classes.len()].0, length: tree[parent].length + 1 });
             entries.push(Entry { node: tree.len() - 1, closed: 0.0, open });
         }
         entries.retain(|entry| entry.probability() > LEAST_SHARE * best);
@@ -109,7 +112,7 @@ mod tests {
     /// Each spelling with its probability in percent, after steps with these probabilities of class 1.
     fn search(steps: &[f32]) -> Vec<(Vec<u16>, f64)> {
         let mut beam = Beam::new();
-        steps.iter().for_each(|&probability| beam.step(1.0 - probability, &[(1, probability)]));
+        steps.iter().for_each(|&probability| beam.step(1.0 - probability, &[(1, probability)], |_, _| true));
         beam.spellings()
             .map(|(classes, share)| (classes, (100.0 * beam.scale() * f64::from(share)).round()))
             .collect()

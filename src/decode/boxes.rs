@@ -145,6 +145,11 @@ impl Boxes {
     }
 }
 
+/// Whether two boxes cannot both be words.
+pub(crate) fn clashes(own: Quad, other: Quad) -> bool {
+    own.overlap(other) > 0.4 * own.area().min(other.area())
+}
+
 /// Of `items`, best first, those whose box does not `yield_to` that of one kept before.
 pub(crate) fn suppress<T>(
     mut items: Vec<T>,

@@ -154,7 +154,7 @@ fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usiz
         });
         likely.clear();
         likely.extend(classes.map(|(class, logarithm)| (class, logarithm.exp())));
-        beam.step(step[0].exp() + gap, &likely);
+        beam.step(step[0].exp() + gap, &likely, |_, _| true);
     }
     let (mut covered, mut weighed) = (0.0, Vec::new());
     for (classes, probability) in beam.spellings() {

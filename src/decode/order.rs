@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use rstar::{RTree, RTreeObject};
 
-use super::boxes::{indexed, usual_angle};
-use crate::geometry::Quad;
+use super::boxes::{Detection, clashes, indexed, suppress, usual_angle};
+use crate::geometry::{Quad, rotated};
 
 /// In heights: the widest gap between two words of a phrase.
 const WORD_GAP: f32 = 1.2;
@@ -50,9 +50,8 @@ fn are_parallel(a: f32, b: f32) -> bool {
 
 /// The lines of a picture, each as the numbers of its words.
 pub fn lines(words: &[Quad]) -> Vec<Vec<usize>> {
-    let (sin, cos) = usual_angle(words.iter().map(|word| (word.angle(), word.length())), 1.0).sin_cos();
-    let level: Vec<_> =
-        words.iter().map(|word| word.map(|[x, y]| [x * cos + y * sin, y * cos - x * sin])).collect();
+    let back = (-usual_angle(words.iter().map(|word| (word.angle(), word.length())), 1.0)).sin_cos();
+    let level: Vec<_> = words.iter().map(|word| word.map(|corner| rotated(corner, back))).collect();
     let mut phrases =
         Vec::from_iter(chains(&level, WORD_GAP).into_iter().map(|own| Phrase::new(own, &level)));
     phrases.sort_by(|a, b| a.middle.total_cmp(&b.middle));
@@ -92,6 +91,23 @@ pub(crate) fn chains(words: &[Quad], gap: f32) -> Vec<Vec<usize>> {
     }
     let chain = |first: usize| std::iter::successors(Some(first), |&at| next[at]).collect();
     (0..words.len()).filter(|&at| !follows[at]).map(chain).collect()
+}
+
+/// Of boxes that are found, best first, those that do not clash, in [`chains`].
+pub(crate) fn runs(found: Vec<Detection>, gap: f32) -> Vec<Vec<Detection>> {
+    let apart = suppress(found, |own| own.quad, clashes);
+    let chains = chains(&Vec::from_iter(apart.iter().map(|own| own.quad)), gap);
+    chains.iter().map(|chain| chain.iter().map(|&at| apart[at]).collect()).collect()
+}
+
+/// One box for a run of them, at the first one's angle or along them, whichever is the tighter.
+pub(crate) fn joined(parts: &[Detection]) -> Detection {
+    let (first, last) = (parts[0].quad, parts[parts.len() - 1].quad);
+    let angles =
+        [first.angle(), (last.centre()[1] - first.centre()[1]).atan2(last.centre()[0] - first.centre()[0])];
+    let [own, along] = angles.map(|angle| Quad::enclosing(parts.iter().flat_map(|part| part.quad.0), angle));
+    let quad = if parts.len() > 1 && along.height() < own.height() { along } else { own };
+    Detection { quad, score: parts.iter().map(|part| part.score).fold(0.0, f32::max) }
 }
 
 /// Adds the lines of `phrases`, which come top first: row by row, but for columns of prose.
@@ -155,14 +171,14 @@ mod tests {
 
     /// The lines of a page that is typed on a grid, and then turned.
     fn read(page: &[&str], angle: f32) -> Vec<String> {
-        let (mut quads, mut texts, (sin, cos)) = (Vec::new(), Vec::new(), angle.sin_cos());
+        let (mut quads, mut texts) = (Vec::new(), Vec::new());
         for (row, line) in page.iter().enumerate().rev() {
             let mut column = 0;
             for word in line.split(' ') {
                 let (x, y) = (6.0 * column as f32 + 3.0 * word.len() as f32, 14.0 * row as f32);
                 if !word.is_empty() {
                     quads.push(Quad::around(
-                        [x * cos - y * sin, x * sin + y * cos],
+                        rotated([x, y], angle.sin_cos()),
                         6.0 * word.len() as f32,
                         10.0,
                         angle,

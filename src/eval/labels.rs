@@ -16,18 +16,15 @@ pub struct Labelled {
 /// Reads `labels.tsv` in `folder`: a file name, a tab and the text on each line.
 pub fn read_labels(folder: &Path) -> Result<Vec<Labelled>> {
     let path = folder.join("labels.tsv");
-    in_file(&path, || {
-        let table = std::fs::read_to_string(&path)?;
-        let lines = table.trim_start_matches('\u{feff}').lines().zip(1..);
-        let labels = lines.filter(|(line, _)| !line.trim().is_empty()).map(|(line, number)| {
-            let (file, text) = line.split_once('\t').ok_or_else(|| {
-                Error::Input(format!("line {number} has no tab between the file name and the text"))
-            })?;
-            Ok(Labelled { path: folder.join(file.trim()), text: text.trim().into() })
-        });
-        let labels = labels.collect::<Result<Vec<_>>>()?;
-        if labels.is_empty() { Err(Error::Input("it lists no crops".into())) } else { Ok(labels) }
-    })
+    let labelled = |line: &str| {
+        let (file, text) = line.split_once('\t')?;
+        Some(Labelled { path: folder.join(file.trim()), text: text.trim().into() })
+    };
+    let labels = super::parse_lines(&path, "a file name, a tab and the text", labelled)?;
+    in_file(
+        &path,
+        || if labels.is_empty() { Err(Error::Input("it lists no crops".into())) } else { Ok(labels) },
+    )
 }
 
 /// Where the pixel labels of a crop are kept: `masks/STEM.png` beside it.

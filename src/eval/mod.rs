@@ -1,14 +1,23 @@
 //! Labelled folders, and the scores of a task on them.
 
+mod braille;
 mod labels;
+mod mail;
 mod read;
 mod scenes;
 mod segment;
 
+pub use braille::{BrailleScore, LabelledPage, cells_path, read_pages};
 pub use labels::{Labelled, mask_path, read_labels};
+pub use mail::MailScore;
 pub use read::{Misread, ReadScore};
-pub use scenes::{IGNORED, LabelledScene, SceneScore, read_scenes, words_path};
+pub use scenes::{IGNORED, LabelledScene, SceneScore, has_scenes, read_scenes, words_path};
 pub use segment::{SegmentScore, Truth};
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result, in_file};
+use crate::{Engine, picture, tasks};
 
 /// Crops that are held at once.
 const BATCH: usize = 256;
@@ -28,6 +37,58 @@ impl Tally {
     fn share(self) -> Option<f64> {
         (self.all > 0).then(|| self.right as f64 / self.all as f64)
     }
+}
+
+/// Parses each line of a text file that is not blank. `layout` says what a line should hold.
+fn parse_lines<T>(path: &Path, layout: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Vec<T>> {
+    in_file(path, || {
+        let text = crate::text::read(path)?;
+        let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+        lines
+            .map(|(line, number)| {
+                parse(line).ok_or_else(|| Error::Input(format!("line {number} is not {layout}")))
+            })
+            .collect()
+    })
+}
+
+fn numbers(fields: &[&str]) -> Option<Vec<f32>> {
+    fields.iter().map(|field| field.trim().parse().ok().filter(|number: &f32| number.is_finite())).collect()
+}
+
+/// The pictures in a folder, which must have some.
+fn pictures(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = picture::files_in(folder, picture::has_picture_extension).collect::<Result<Vec<_>>>()?;
+    in_file(
+        folder,
+        || if paths.is_empty() { Err(Error::Input("it has no pictures".into())) } else { Ok(paths) },
+    )
+}
+
+/// Loads and `read`s each item's picture on the engine's threads, and `count`s the results in order. A picture
+/// that cannot be loaded goes to `fail`.
+fn read_each<I: Sync, T: Send>(
+    engine: &Engine,
+    items: &[I],
+    path: fn(&I) -> &PathBuf,
+    read: impl Fn(&image::DynamicImage) -> Result<T> + Sync,
+    mut count: impl FnMut(&I, T),
+    mut fail: impl FnMut(Error),
+) -> Result<()> {
+    let results = tasks::each(engine, items, |item| match picture::open(path(item)) {
+        Ok(picture) => read(&picture).map(Ok),
+        Err(error) => Ok(Err(error)),
+    })?;
+    items
+        .iter()
+        .zip(results)
+        .for_each(|(item, result)| result.map_or_else(&mut fail, |own| count(item, own)));
+    Ok(())
+}
+
+/// The harmonic mean of precision and recall, where this many of those `given` are among the `truths`.
+fn h_mean(right: u64, truths: u64, given: u64) -> Option<f64> {
+    Tally { right: 2 * right, all: truths + given }.share()
 }
 
 /// A word as it is compared: lower case, with all but `0-9a-z` dropped.

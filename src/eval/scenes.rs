@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Tally, plain};
-use crate::error::{Error, Result, in_file};
+use crate::error::{Error, Result};
 use crate::geometry::Quad;
 use crate::picture;
-use crate::tasks::{PhotoReader, Word};
+use crate::tasks::{PhotoReader, Reading, Word};
 
 /// The text of a word that is neither to be found nor counted against a finder.
 pub const IGNORED: &str = "###";
@@ -27,34 +27,25 @@ pub fn words_path(photo: &Path) -> PathBuf {
     photo.with_file_name(name)
 }
 
+/// Whether a folder holds labelled photographs, not crops or Braille.
+pub fn has_scenes(folder: &Path) -> bool {
+    let mut pictures = picture::files_in(folder, picture::has_picture_extension).flatten();
+    !folder.join("labels.tsv").exists() && pictures.any(|path| words_path(&path).exists())
+}
+
 /// Reads the words of each picture in `folder`: `x1,y1,x2,y2,x3,y3,x4,y4,text` on each line.
 pub fn read_scenes(folder: &Path) -> Result<Vec<LabelledScene>> {
-    let word = |(line, number): (&str, usize)| {
-        let fields: Vec<_> = line.splitn(9, ',').map(str::trim).collect();
-        let finite = |field: &&str| field.parse::<f32>().ok().filter(|number| number.is_finite());
-        let numbers: Vec<_> = fields.iter().take(8).filter_map(finite).collect();
-        match (numbers.as_chunks().0.try_into(), fields.get(8)) {
-            (Ok(corners), Some(text)) => Ok((Quad(corners), (*text).to_owned())),
-            _ => Err(Error::Input(format!(
-                "line {number} is not eight numbers and a text, with commas between"
-            ))),
-        }
+    let word = |line: &str| {
+        let fields = Vec::from_iter(line.splitn(9, ','));
+        let corners = super::numbers(fields.get(..8)?)?.as_chunks().0.try_into().ok()?;
+        Some((Quad(corners), fields.get(8)?.trim().to_owned()))
     };
-    let scene = |path: Result<PathBuf>| {
-        let path = path?;
-        let list = words_path(&path);
-        let words = in_file(&list, || {
-            let text = std::fs::read_to_string(&list)?;
-            let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
-            lines.filter(|(line, _)| !line.trim().is_empty()).map(word).collect()
-        })?;
+    let scene = |path: PathBuf| {
+        let words =
+            super::parse_lines(&words_path(&path), "eight numbers and a text, with commas between", word)?;
         Ok(LabelledScene { path, words })
     };
-    let scenes =
-        picture::files_in(folder, picture::has_picture_extension).map(scene).collect::<Result<Vec<_>>>()?;
-    in_file(folder, || {
-        if scenes.is_empty() { Err(Error::Input("it has no pictures".into())) } else { Ok(scenes) }
-    })
+    super::pictures(folder)?.into_iter().map(scene).collect()
 }
 
 /// Running totals over labelled photographs. Words match one to one, where their IoU is above 0.5.
@@ -74,14 +65,17 @@ pub struct SceneScore {
 
 impl SceneScore {
     /// Scores a reader. A photograph that cannot be loaded goes to `fail`, and is not counted.
-    pub fn of(reader: &PhotoReader, scenes: &[LabelledScene], mut fail: impl FnMut(Error)) -> Result<Self> {
+    pub fn of(reader: &PhotoReader, scenes: &[LabelledScene], fail: impl FnMut(Error)) -> Result<Self> {
         let mut score = Self::default();
-        for scene in scenes {
-            match picture::open(&scene.path) {
-                Ok(picture) => score.add(&scene.words, &reader.read(&picture)?.words),
-                Err(error) => fail(error),
-            }
-        }
+        let count = |scene: &LabelledScene, found: Reading| score.add(&scene.words, &found.words);
+        super::read_each(
+            reader.engine(),
+            scenes,
+            |scene| &scene.path,
+            |picture| reader.read(picture),
+            count,
+            fail,
+        )?;
         Ok(score)
     }
 
@@ -103,7 +97,7 @@ impl SceneScore {
 
     /// The harmonic mean of precision and recall, where this many words are right: `found` or `read`.
     pub fn h_mean(&self, right: u64) -> Option<f64> {
-        Tally { right: 2 * right, all: self.truths + self.given }.share()
+        super::h_mean(right, self.truths, self.given)
     }
 }
 

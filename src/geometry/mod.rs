@@ -1,8 +1,11 @@
 //! Sizes of pictures and tensors, and boxes in pictures.
 
 mod quad;
+mod rotation;
 
+pub(crate) use quad::rotated;
 pub use quad::{Point, Quad};
+pub use rotation::Rotation;
 use serde::{Deserialize, Serialize};
 
 /// The size of a picture, in pixels.

@@ -22,13 +22,21 @@ pub struct Quad(pub [Point; 4]);
 
 impl From<Rectangle> for Quad {
     fn from(Rectangle { left, top, size }: Rectangle) -> Self {
-        let [left, top, right, bottom] =
-            [left, top, left + size.width, top + size.height].map(|at| at as f32);
-        Self([[left, top], [right, top], [right, bottom], [left, bottom]])
+        Self::upright([left, top, left + size.width, top + size.height].map(|at| at as f32))
     }
 }
 
+/// A point turned clockwise about the origin, by the angle with this sine and cosine.
+pub(crate) fn rotated([x, y]: Point, (sin, cos): (f32, f32)) -> Point {
+    [x * cos - y * sin, x * sin + y * cos]
+}
+
 impl Quad {
+    /// From its left, top, right and bottom.
+    pub fn upright([left, top, right, bottom]: [f32; 4]) -> Self {
+        Self([[left, top], [right, top], [right, bottom], [left, bottom]])
+    }
+
     /// The part between two shares of the way along the text, to the nearest pixel.
     pub fn part(self, start: f32, end: f32) -> Self {
         let [a, b, c, d] = self.0;
@@ -46,11 +54,9 @@ impl Quad {
 
     /// A rectangle whose text runs at this `angle`: radians clockwise from level.
     pub fn around([x, y]: Point, length: f32, height: f32, angle: f32) -> Self {
-        let (sin, cos) = angle.sin_cos();
-        let corner = |[along, down]: Point| {
-            [x + along * length * cos - down * height * sin, y + along * length * sin + down * height * cos]
-        };
-        Self([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]].map(corner))
+        let (level, turn) =
+            (Self::upright([-length, -height, length, height].map(|side| side / 2.0)), angle.sin_cos());
+        level.map(|corner| rotated(corner, turn)).map(|[across, down]| [x + across, y + down])
     }
 
     /// The least rectangle at this `angle` that holds the points.
@@ -61,7 +67,7 @@ impl Quad {
             places.fold([f32::MAX, f32::MIN], |[low, high], at| [low.min(at), high.max(at)])
         });
         let (along, down) = ((left + right) / 2.0, (top + bottom) / 2.0);
-        Self::around([along * cos - down * sin, along * sin + down * cos], right - left, bottom - top, angle)
+        Self::around(rotated([along, down], (sin, cos)), right - left, bottom - top, angle)
     }
 
     /// The mean of the corners.
@@ -77,7 +83,7 @@ impl Quad {
 
     /// Along the text.
     pub fn length(self) -> f32 {
-        self.run()[0].hypot(self.run()[1])
+        self.run().map(|part| part * part).into_iter().sum::<f32>().sqrt()
     }
 
     /// Across the text.
@@ -92,8 +98,8 @@ impl Quad {
 
     /// How far a point is from the centre: along the text, and down across it.
     pub fn offset_of(self, point: Point) -> Point {
-        let ([x, y], (sin, cos)) = ([0, 1].map(|k| point[k] - self.centre()[k]), self.angle().sin_cos());
-        [x * cos + y * sin, y * cos - x * sin]
+        let ([x, y], length) = (self.run(), self.length().max(f32::MIN_POSITIVE));
+        rotated([0, 1].map(|k| point[k] - self.centre()[k]), (-y / length, x / length))
     }
 
     /// In pixels.

@@ -20,6 +20,9 @@ impl Alphabet {
     /// The rim is this share of the box's shorter side thick.
     pub const RIM: f32 = 0.2;
 
+    /// A Braille detector's alphabet names its outputs after the first: see [`crate::decode::braille::output`].
+    pub const CELLS: &str = "←↑→↓⠁⠂⠄⠈⠐⠠⠿—╲↔";
+
     /// The number of classes, background included.
     pub fn classes(&self) -> usize {
         self.0.len() + 1

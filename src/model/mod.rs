@@ -46,6 +46,8 @@ pub enum Task {
     Read,
     /// Its alphabet is [`Alphabet::REGIONS`], and it finds words.
     Detect,
+    /// Its alphabet is [`Alphabet::CELLS`], and it finds Braille cells.
+    Braille,
 }
 
 impl Architecture {
@@ -54,6 +56,7 @@ impl Architecture {
         match self.graph.lstm() {
             Some(_) => Task::Read,
             None if self.alphabet.to_string().chars().eq(Alphabet::REGIONS) => Task::Detect,
+            None if self.alphabet.to_string() == Alphabet::CELLS => Task::Braille,
             None => Task::Segment,
         }
     }

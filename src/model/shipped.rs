@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 
 impl Model {
     /// The names that [`named`](Self::named) knows.
-    pub const NAMES: [&str; 4] = ["detector", "reader", "segment", "paper"];
+    pub const NAMES: [&str; 6] = ["detector", "reader", "handwriting", "braille", "segment", "paper"];
 
     /// An embedded model. `paper` has not been trained, and has seeded random weights.
     pub fn named(name: &str) -> Result<Self> {
@@ -15,6 +15,8 @@ impl Model {
             "segment" => Self::from_bytes(include_bytes!("../../assets/models/segment.safetensors")),
             "reader" => Self::from_bytes(include_bytes!("../../assets/models/reader.safetensors")),
             "detector" => Self::from_bytes(include_bytes!("../../assets/models/detector.safetensors")),
+            "handwriting" => Self::from_bytes(include_bytes!("../../assets/models/handwriting.safetensors")),
+            "braille" => Self::from_bytes(include_bytes!("../../assets/models/braille.safetensors")),
             "paper" => {
                 let recipe = include_str!("../../assets/recipes/paper.toml");
                 Self::random(toml::from_str(recipe).expect("the recipe opens with an architecture"), 0)

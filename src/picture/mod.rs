@@ -11,10 +11,10 @@ mod trim;
 pub use files::{files_in, has_picture_extension};
 pub use grey::{AsGrey, Grey};
 pub use load::{MAX_PIXELS, decode, open, read};
-pub(crate) use prepare::resize_part;
 pub use prepare::{
     INPUT_SCALE, LINE_STEP, is_light_on_dark, line_aspect, line_width, resize, standardise,
     standardise_locally,
 };
+pub(crate) use prepare::{crop, resize_part};
 pub use pyramid::Pyramid;
 pub use trim::trim;

@@ -1,6 +1,6 @@
 //! Pictures of results, for people to look at.
 
-use font8x8::{BASIC_FONTS, LATIN_FONTS, UnicodeFonts};
+use font8x8::{BASIC_FONTS, GREEK_FONTS, LATIN_FONTS, UnicodeFonts};
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, GrayImage, Rgb, RgbImage};
 use imageproc::drawing::{draw_filled_rect_mut, draw_line_segment_mut};
@@ -10,6 +10,7 @@ use crate::geometry::{Quad, Size};
 
 const PAPER: Rgb<u8> = Rgb([255; 3]);
 const INK: Rgb<u8> = Rgb([20; 3]);
+const LABEL: Rgb<u8> = Rgb([0, 50, 220]);
 const SURE: Rgb<u8> = Rgb([0, 150, 70]);
 const DOUBTFUL: Rgb<u8> = Rgb([220, 40, 40]);
 /// The side of a letter, and the gap around things.
@@ -24,7 +25,9 @@ const MOST_WIDTH: u32 = 4096;
 fn write(canvas: &mut RgbImage, left: u32, top: u32, text: &str, colour: Rgb<u8>) {
     let dot = LETTER / 8;
     for (place, character) in (0..).zip(text.chars()) {
-        let glyph = BASIC_FONTS.get(character).or(LATIN_FONTS.get(character)).or(BASIC_FONTS.get('?'));
+        let glyph = |own| BASIC_FONTS.get(own).or(LATIN_FONTS.get(own)).or(GREEK_FONTS.get(own));
+        // The font has no Cyrillic, for one, so such letters are shown by their nearest in Latin.
+        let glyph = glyph(character).or_else(|| glyph(deunicode::deunicode_char(character)?.chars().next()?));
         for (y, row) in (0..).zip(glyph.unwrap_or_default()) {
             for x in (0..8).filter(|x| row >> x & 1 == 1) {
                 fill(canvas, left + place * LETTER + x * dot, top + y * dot, dot, colour);
@@ -56,6 +59,11 @@ pub fn thumbnail(picture: &DynamicImage, height: u32, widest: u32) -> RgbImage {
         image::RgbaImage::from_pixel(scaled.width(), scaled.height(), image::Rgba([160, 160, 160, 255]));
     imageops::overlay(&mut ground, &scaled, 0, 0);
     DynamicImage::from(ground).into_rgb8()
+}
+
+/// A photograph or a page, small enough to look at.
+pub fn preview(picture: &DynamicImage) -> RgbImage {
+    thumbnail(picture, picture.height().clamp(64, 1600), 2048)
 }
 
 /// Each pixel's character as its Latin-1 code, in lower case: 0 for background, and `?` beyond Latin-1.
@@ -94,12 +102,12 @@ pub fn salience(crop: &RgbImage, characters: &[Option<char>], size: Size) -> Rgb
     canvas
 }
 
-/// A thumbnail of a picture of this `size`, with its words' boxes and its `text` below. A box is red where
-/// its confidence is under 0.9.
+/// A thumbnail of a picture of this `size`, with boxes on it and its `text` below. Each box has a confidence,
+/// and is red where that is under 0.9, and a label.
 pub fn boxes(
     thumbnail: &RgbImage,
     size: Size,
-    words: impl Iterator<Item = (Quad, f32)>,
+    words: impl Iterator<Item = (Quad, f32, String)>,
     text: &str,
 ) -> RgbImage {
     let lines = || text.lines().take(MOST_LINES);
@@ -109,8 +117,11 @@ pub fn boxes(
     imageops::replace(&mut canvas, thumbnail, GAP.into(), GAP.into());
     let scale =
         [thumbnail.width() as f32 / size.width as f32, thumbnail.height() as f32 / size.height as f32];
-    for (Quad(corners), confidence) in words {
+    for (quad @ Quad(corners), confidence, label) in words {
         let colour = if confidence < 0.9 { DOUBTFUL } else { SURE };
+        let [x, y] = [0, 1].map(|k| (quad.centre()[k] * scale[k]) as u32 + GAP);
+        let ink = if confidence < 0.9 { DOUBTFUL } else { LABEL };
+        write(&mut canvas, x.saturating_sub(width_of(&label) / 2), y.saturating_sub(LETTER / 2), &label, ink);
         for offset in [GAP as f32 - 1.0, GAP as f32] {
             let corners = corners.map(|[x, y]| (x * scale[0] + offset, y * scale[1] + offset));
             (0..4).for_each(|at| {

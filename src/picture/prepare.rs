@@ -36,6 +36,13 @@ pub fn resize(picture: &impl AsGrey, size: Size) -> GrayImage {
     resize_part(&grey, grey.size().into(), size)
 }
 
+/// A copy of a part that lies within the picture.
+pub(crate) fn crop(picture: &GrayImage, Rectangle { left, top, size }: Rectangle) -> GrayImage {
+    let rows = picture.chunks(picture.width() as usize).skip(top).take(size.height);
+    let pixels = Vec::from_iter(rows.map(|row| &row[left..][..size.width])).concat();
+    GrayImage::from_raw(size.width as u32, size.height as u32, pixels).expect("a byte a pixel")
+}
+
 /// Like [`resize`], for a part that lies within the picture.
 pub(crate) fn resize_part(picture: &Grey, part: Rectangle, size: Size) -> GrayImage {
     let (from, pixels) = (picture.size(), picture.pixels());

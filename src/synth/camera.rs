@@ -26,6 +26,21 @@ impl Lens {
         Self { blur: grain.map(|side| side * focus * dice.range(0.85..1.2)), grain }
     }
 
+    /// For Braille, which may have been enlarged from fewer pixels.
+    pub fn for_dots(dice: &mut Dice) -> Self {
+        let (grain, focus) = if dice.chance(0.35) {
+            (dice.range(1.0..2.0), dice.range(0.5..1.4))
+        } else {
+            (1.0, dice.range(0.1..0.6))
+        };
+        Self { blur: [(); 2].map(|()| focus * dice.range(0.75..1.25)), grain: [grain; 2] }
+    }
+
+    /// For a mail piece, under a fixed camera.
+    pub fn for_mail(dice: &mut Dice) -> Self {
+        Self { blur: [dice.range(0.3..1.0); 2], grain: [1.0; 2] }
+    }
+
     /// For a whole scene, at the camera's own pixels.
     pub fn for_scene(dice: &mut Dice) -> Self {
         let focus = if dice.chance(0.15) { dice.range(0.7..1.4) } else { dice.range(0.2..0.7) };

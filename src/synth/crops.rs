@@ -11,7 +11,7 @@ use super::{Dice, Look, Sample, blobs};
 use crate::error::Result;
 use crate::eval::{Labelled, read_labels};
 use crate::geometry::Size;
-use crate::picture;
+use crate::picture::{self, AsGrey};
 
 /// Crops are kept at this height, whatever their own.
 const HEIGHT: usize = 64;
@@ -48,9 +48,12 @@ impl RealCrops {
     pub fn add(&mut self, folder: &Path) -> Result<usize> {
         let load = |Labelled { path, text }| {
             let picture = picture::open(path)?;
-            let own = Size::of(&picture);
+            let grey = picture.as_grey();
+            // A reader trims its crops.
+            let part = picture::trim(&grey).filter(|_| !self.pixels).unwrap_or(grey.size().into());
+            let own = part.size;
             let width = (own.width * HEIGHT / own.height.max(1)).clamp(8, MAX_ASPECT * HEIGHT);
-            let picture = picture::resize(&picture, Size { height: HEIGHT, width });
+            let picture = picture::resize_part(&grey, part, Size { height: HEIGHT, width });
             // A word in a tall crop runs up or down.
             let is_level = width * 5 > HEIGHT * 4 || text.chars().count() < 3;
             let codes = if self.pixels { blobs::label(&picture, &text) } else { is_level.then(Vec::new) };
@@ -82,16 +85,25 @@ impl RealCrops {
         let [wider, taller] = [0.12 / aspect.max(1.0), 0.15].map(|most| 1.0 + most * dice.range(-0.6..1.5));
         let (right, lower) = (dice.bell(0.04) / aspect.max(1.0), dice.bell(0.03));
         let (slant, tilt) = (dice.sometimes(0.5, 0.12) / aspect.max(1.0), dice.sometimes(0.5, 0.1));
+        // Letters are pushed about, as if by another hand.
+        let (knots, push) =
+            (Size { height: 2, width: 2 + (2.0 * aspect) as usize }, dice.sometimes(0.6, 0.035));
+        let [along, down] =
+            [1.5 * push / aspect, push].map(|reach| Plane::from_fn(knots, |_, _| dice.bell(reach)));
         let source = |x: f32, y: f32| {
-            let (x, y) = (x - 0.5, y - 0.5);
+            let (x, y) = (x - 0.5 + along.at(x, y), y - 0.5 + down.at(x, y));
             (0.5 + wider * x + slant * y + right, 0.5 + taller * y + tilt * x + lower)
         };
-        // Sampled at twice the size, so that shrinking does not alias.
-        let large = Plane::from_fn(size.times(Size::square(2)), |x, y| {
+        // The crop is twice the size, so interpolating averages its pixels.
+        let mut scene = Plane::from_fn(size, |x, y| {
             let (x, y) = source(x, y);
             plane.at(x, y)
         });
-        let mut scene = Plane::from_fn(size, |x, y| large.at(x, y));
+        if dice.chance(0.3) {
+            // Strokes thicken or thin.
+            let bow = dice.range(-0.9..0.9);
+            scene.values.iter_mut().for_each(|value| *value += bow * *value * (1.0 - *value));
+        }
         let mut lens = Lens::new(size, aspect, Look::Sign, dice);
         lens.blur = lens.blur.map(|deviation| 0.6 * deviation);
         camera::photograph(&mut scene, &lens, dice);

@@ -22,7 +22,13 @@ pub(super) const SYMBOLS: &str = "£€°§«»¿¡";
 /// Typographers' forms of ASCII marks, which are drawn in their place and read as them.
 const TYPOGRAPHIC: &str = "‘’“”–";
 
+/// The families that imitate handwriting.
+const HANDS: &str = "Bajaderka Because Breip Comic Dancing Daniel Delphine DkgHandwriting Domestic Ecolier \
+                     femkeklaver Havana Humor Kaushan Kristi Lamebrain Miama QTGraphLite QTHandwriting \
+                     QTMagicMarker QTTechtone Rufscript Steve Tomson";
+
 /// An outline with its origin on the baseline and y pointing down.
+#[derive(Clone)]
 pub(super) struct Glyph {
     pub outline: Path,
     pub advance: f32,
@@ -73,6 +79,10 @@ impl Font {
         self.family.to_lowercase().bytes().map(usize::from).sum::<usize>() % 16 == 0
     }
 
+    pub fn is_handwritten(&self) -> bool {
+        HANDS.split(' ').any(|family| family == self.family)
+    }
+
     /// Each letter stretched over a small square, with zero mean and unit length.
     fn thumbnails(&self) -> Vec<Vec<f32>> {
         let thumbnail = |glyph: &Glyph| {
@@ -119,7 +129,7 @@ pub(super) fn appraise(fonts: &mut Vec<Font>) {
         font.capitals_only = like(26, 0) > like(26, 26) + 1.0;
         font.likeness = (like(0, 0) + like(26, 0).max(like(26, 26))) / 52.0;
     }
-    fonts.retain(|font| font.likeness >= LEAST_LIKENESS);
+    fonts.retain(|font| font.likeness >= LEAST_LIKENESS || font.is_handwritten());
 }
 
 /// How often to draw each font. Plain faces come up most, as on real signs, and a family of many faces does

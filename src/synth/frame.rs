@@ -119,34 +119,39 @@ impl<'a> Frame<'a> {
             ..Stroke::default()
         });
         let band = stroke.and_then(|stroke| outline.stroke(&stroke, 1.0));
-        for path in [Some(outline), band.as_ref()].into_iter().flatten().filter_map(|path| self.bend(path)) {
+        for path in [Some(outline), band.as_ref()]
+            .into_iter()
+            .flatten()
+            .filter_map(|path| bent(path, |point| self.warp.apply(point)))
+        {
             mask.fill_path(&path, FillRule::Winding, true, self.fit);
         }
     }
+}
 
-    fn bend(&self, path: &Path) -> Option<Path> {
-        let mut bent = PathBuilder::with_capacity(path.len(), path.points().len());
-        for segment in path.segments() {
-            match segment {
-                PathSegment::MoveTo(to) => {
-                    let to = self.warp.apply(to);
-                    bent.move_to(to.x, to.y);
-                }
-                PathSegment::LineTo(to) => {
-                    let to = self.warp.apply(to);
-                    bent.line_to(to.x, to.y);
-                }
-                PathSegment::QuadTo(a, to) => {
-                    let [a, to] = [a, to].map(|point| self.warp.apply(point));
-                    bent.quad_to(a.x, a.y, to.x, to.y);
-                }
-                PathSegment::CubicTo(a, b, to) => {
-                    let [a, b, to] = [a, b, to].map(|point| self.warp.apply(point));
-                    bent.cubic_to(a.x, a.y, b.x, b.y, to.x, to.y);
-                }
-                PathSegment::Close => bent.close(),
+/// A path with each of its points moved.
+pub(super) fn bent(path: &Path, bend: impl Fn(Point) -> Point) -> Option<Path> {
+    let mut bent = PathBuilder::with_capacity(path.len(), path.points().len());
+    for segment in path.segments() {
+        match segment {
+            PathSegment::MoveTo(to) => {
+                let to = bend(to);
+                bent.move_to(to.x, to.y);
             }
+            PathSegment::LineTo(to) => {
+                let to = bend(to);
+                bent.line_to(to.x, to.y);
+            }
+            PathSegment::QuadTo(a, to) => {
+                let [a, to] = [a, to].map(&bend);
+                bent.quad_to(a.x, a.y, to.x, to.y);
+            }
+            PathSegment::CubicTo(a, b, to) => {
+                let [a, b, to] = [a, b, to].map(&bend);
+                bent.cubic_to(a.x, a.y, b.x, b.y, to.x, to.y);
+            }
+            PathSegment::Close => bent.close(),
         }
-        bent.finish()
     }
+    bent.finish()
 }

@@ -5,6 +5,7 @@ use tiny_skia::{Path, Transform};
 use super::camera::Lens;
 use super::fonts::{EM, Font};
 use super::frame::{Frame, View};
+use super::hand::Hand;
 use super::plane::Plane;
 use super::{Dice, Look, Materials, scripts, words};
 use crate::geometry::Size;
@@ -27,8 +28,7 @@ pub(super) struct Setting<'a> {
 }
 
 impl<'a> Setting<'a> {
-    pub fn new(text: &str, font: &'a Font, look: Look, dice: &mut Dice) -> Self {
-        let style = Style::new(font, look, dice);
+    pub fn new(text: &str, style: Style<'a>, look: Look, dice: &mut Dice) -> Self {
         let text = style.drawable(text);
         let (glyphs, width) = style.set(&text, dice);
         let view = View::around(glyphs.iter().map(|glyph| &glyph.outline), width, look, dice);
@@ -135,6 +135,7 @@ pub(super) struct Style<'a> {
     initial: f32,
     /// Whether quotes curl and dashes are long.
     typographic: bool,
+    hand: Option<Hand<'a>>,
 }
 
 impl<'a> Style<'a> {
@@ -149,7 +150,32 @@ impl<'a> Style<'a> {
         // A typewriter's space is as wide as its letters, and its i as wide as its space.
         let narrowest = font.glyph('i').map_or(0.0, |glyph| glyph.advance).max(0.26 * EM);
         let space = narrowest * dice.range(0.95..1.5) + 2.0 * tracking.max(0.0);
-        Self { font, tracking, space, initial, typographic: dice.chance(0.5) }
+        Self { font, tracking, space, initial, typographic: dice.chance(0.5), hand: None }
+    }
+
+    pub fn handwritten(materials: &'a Materials, dice: &mut Dice) -> Self {
+        let tracking = EM * (dice.bell(0.03) + dice.sometimes(0.3, 0.08).abs());
+        let (space, hand) = (dice.range(0.3..0.7) * EM + 2.0 * tracking, Some(Hand::new(materials, dice)));
+        Self {
+            font: materials.hand(dice),
+            tracking,
+            space,
+            initial: dice.range(1.0..1.2),
+            typographic: false,
+            hand,
+        }
+    }
+
+    /// Handwritten as often as the materials say.
+    pub fn any(materials: &'a Materials, look: Look, dice: &mut Dice) -> Self {
+        match dice.chance(materials.handwriting) {
+            true => Self::handwritten(materials, dice),
+            false => Self::new(materials.font(dice), look, dice),
+        }
+    }
+
+    pub fn is_handwritten(&self) -> bool {
+        self.hand.is_some()
     }
 
     /// What the font can draw of a text.
@@ -176,9 +202,10 @@ impl<'a> Style<'a> {
                 pen += self.space;
                 continue;
             };
+            let written = self.hand.as_ref().and_then(|hand| hand.write(character, glyph, dice));
+            let glyph = written.unwrap_or_else(|| glyph.clone());
             let scale = if placed.is_empty() { self.initial } else { 1.0 };
-            let outline =
-                glyph.outline.clone().transform(Transform::from_row(scale, 0.0, 0.0, scale, pen, 0.0));
+            let outline = glyph.outline.transform(Transform::from_row(scale, 0.0, 0.0, scale, pen, 0.0));
             placed.extend(outline.map(|outline| Placed { character: scripts::label(character), outline }));
             // The jitter stands in for kerning.
             pen += scale * glyph.advance + self.tracking + dice.bell(0.01 * EM);

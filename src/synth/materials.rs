@@ -7,6 +7,7 @@ use rand::distr::weighted::WeightedIndex;
 use rayon::prelude::*;
 
 use super::fonts::{self, Font};
+use super::hand::Digits;
 use super::plane::Plane;
 use super::{Dice, scripts};
 use crate::error::{Error, Result, in_file};
@@ -36,6 +37,11 @@ pub struct Materials {
     /// The lists' words that have accents, which are drawn apart.
     pub(super) accented: Vec<String>,
     pub(super) photos: Vec<Plane>,
+    /// The fonts that imitate handwriting.
+    hands: Vec<usize>,
+    pub(super) digits: Vec<Digits>,
+    /// The share of lines, and of blocks in a scene, that are handwritten. It starts at 0.
+    pub handwriting: f64,
 }
 
 impl Materials {
@@ -61,8 +67,8 @@ impl Materials {
             &folder.join("words"),
             |_| true,
             |path| {
-                let text = std::fs::read_to_string(path)?;
-                let words = text.trim_start_matches('\u{feff}').split_whitespace();
+                let text = crate::text::read(path)?;
+                let words = text.split_whitespace();
                 let usable = |word: &&str| word.len() <= 16 && word.chars().all(char::is_alphabetic);
                 Ok(Some(words.filter(usable).map(String::from).collect::<Vec<_>>()))
             },
@@ -80,7 +86,27 @@ impl Materials {
             (!able.is_empty()).then_some((letters, able))
         };
         let scripts = scripts::all().filter_map(with_fonts).collect();
-        Ok(Self { fonts, font_weights, scripts, word_lists, accented, photos })
+        let hands = (0..fonts.len()).filter(|&at| fonts[at].is_handwritten()).collect();
+        Ok(Self {
+            fonts,
+            font_weights,
+            scripts,
+            word_lists,
+            accented,
+            photos,
+            hands,
+            digits: Vec::new(),
+            handwriting: 0.0,
+        })
+    }
+
+    /// Adds the scanned digits of a folder with MNIST's two gzipped idx files, and returns their number.
+    /// Handwriting then takes most of its digits from such folders.
+    pub fn add_digits(&mut self, folder: &Path) -> Result<usize> {
+        let digits = Digits::open(folder)?;
+        let count = digits.count();
+        self.digits.push(digits);
+        Ok(count)
     }
 
     /// The words without accents, list by list.
@@ -98,6 +124,21 @@ impl Materials {
     pub(super) fn script(&self, dice: &mut Dice) -> Option<(&[char], &Font)> {
         let (letters, fonts) = (!self.scripts.is_empty()).then(|| dice.pick(&self.scripts))?;
         Some((letters, &self.fonts[*dice.pick(fonts)]))
+    }
+
+    /// Mostly a handwriting font. Other faces pass for block letters once they wobble.
+    pub(super) fn hand(&self, dice: &mut Dice) -> &Font {
+        if self.hands.is_empty() || dice.chance(0.2) {
+            self.font(dice)
+        } else {
+            &self.fonts[*dice.pick(&self.hands)]
+        }
+    }
+
+    /// A text face: the plainest of a few.
+    pub(super) fn plain_font(&self, dice: &mut Dice) -> &Font {
+        let candidates = [(); 4].map(|()| self.font(dice));
+        candidates.into_iter().max_by(|a, b| a.likeness.total_cmp(&b.likeness)).expect("four fonts")
     }
 
     pub(super) fn font(&self, dice: &mut Dice) -> &Font {

@@ -1,11 +1,15 @@
 //! The renderer: seeded words, lines and scenes, with a label for each pixel.
 
 mod blobs;
+pub mod braille;
 mod camera;
+mod canvas;
 mod crops;
 mod fonts;
 mod frame;
+mod hand;
 mod layout;
+mod mail;
 mod materials;
 mod paint;
 mod photos;
@@ -20,13 +24,14 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 pub use crops::RealCrops;
+pub use mail::render_mail;
 pub use materials::{Fonts, Materials};
 pub use photos::RealScenes;
 pub use scene::{Scene, render_scene};
 
 use crate::geometry::Size;
 use crate::picture;
-use layout::Setting;
+use layout::{Setting, Style};
 
 /// A labelled crop.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,7 +70,8 @@ enum Look {
 pub fn render_word(materials: &Materials, size: Size, seed: u64, index: u64) -> Sample {
     let dice = &mut Dice::new(seed, index);
     let look = if dice.chance(0.1) { Look::Street } else { Look::Sign };
-    let setting = Setting::new(&words::plain_word(materials, dice), materials.font(dice), look, dice);
+    let (text, style) = (words::plain_word(materials, dice), Style::new(materials.font(dice), look, dice));
+    let setting = Setting::new(&text, style, look, dice);
     finish(setting, look, size, materials, dice)
 }
 
@@ -73,18 +79,28 @@ pub fn render_word(materials: &Materials, size: Size, seed: u64, index: u64) -> 
 pub fn render_line(materials: &Materials, size: Size, seed: u64, index: u64) -> Sample {
     let dice = &mut Dice::new(seed, index);
     let wanted = picture::line_aspect(size).max(0.5);
+    let by_hand = dice.chance(materials.handwriting);
     let look = match dice.below(100) {
+        roll if by_hand => {
+            if roll < 65 {
+                Look::Print
+            } else {
+                Look::Sign
+            }
+        }
         roll if roll < if wanted > 6.0 { 55 } else { 12 } => Look::Print,
         roll if roll < if wanted > 6.0 { 88 } else { 66 } => Look::Sign,
         _ => Look::Street,
     };
-    let script = dice.chance(0.02).then(|| materials.script(dice)).flatten();
+    let script = (!by_hand && dice.chance(0.02)).then(|| materials.script(dice)).flatten();
     let font = script.map_or_else(|| materials.font(dice), |(_, font)| font);
     if dice.chance(0.015) {
-        return finish(Setting::new("", font, Look::Street, dice), Look::Street, size, materials, dice);
+        let style = Style::new(font, Look::Street, dice);
+        return finish(Setting::new("", style, Look::Street, dice), Look::Street, size, materials, dice);
     }
     // Text that is somewhat too long or short is stretched to fit, as condensed and wide lettering.
     let stretch = match look {
+        _ if by_hand => dice.range(0.75..1.4),
         Look::Print => dice.range(0.9..1.15),
         Look::Sign => dice.range(0.8..1.4),
         Look::Street => dice.range(0.85..1.7),
@@ -98,9 +114,11 @@ pub fn render_line(materials: &Materials, size: Size, seed: u64, index: u64) -> 
             Some((letters, _)) => {
                 (0..count.max(2)).map(|_| if dice.chance(0.08) { ' ' } else { *dice.pick(letters) }).collect()
             }
+            None if dice.chance(if by_hand { 0.45 } else { 0.05 }) => words::postal(count, materials, dice),
             None => words::line(count, materials, dice),
         };
-        let setting = Setting::new(&text, font, look, dice);
+        let style = if by_hand { Style::handwritten(materials, dice) } else { Style::new(font, look, dice) };
+        let setting = Setting::new(&text, style, look, dice);
         let misfit = wanted * stretch / setting.view.aspect();
         if (0.8..1.25).contains(&misfit) || tries.next().is_none() {
             return finish(setting, look, size, materials, dice);
@@ -112,11 +130,9 @@ pub fn render_line(materials: &Materials, size: Size, seed: u64, index: u64) -> 
 /// Sample number `index` of the series `seed`: a printed line in a text face, at its own size.
 pub fn render_printed(materials: &Materials, seed: u64, index: u64) -> Sample {
     let dice = &mut Dice::new(seed, index);
-    let candidates = [(); 4].map(|()| materials.font(dice));
-    let plainest =
-        candidates.into_iter().max_by(|a, b| a.likeness.total_cmp(&b.likeness)).expect("four fonts");
+    let font = materials.plain_font(dice);
     let text = words::line(20 + dice.below(50), materials, dice);
-    let setting = Setting::new(&text, plainest, Look::Print, dice);
+    let setting = Setting::new(&text, Style::new(font, Look::Print, dice), Look::Print, dice);
     let height = 24 + dice.below(25);
     let size = Size { height, width: ((setting.view.aspect() * height as f32) as usize).max(1) };
     finish(setting, Look::Print, size, materials, dice)

@@ -78,7 +78,7 @@ pub(super) fn scene(layout: &Layout, look: Look, materials: &Materials, dice: &m
 }
 
 /// Adds a patch of a photograph, scaled to this deviation.
-fn texture(plane: &mut Plane, deviation: f32, materials: &Materials, dice: &mut Dice) {
+pub(super) fn texture(plane: &mut Plane, deviation: f32, materials: &Materials, dice: &mut Dice) {
     if materials.photos.is_empty() {
         return;
     }

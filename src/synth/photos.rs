@@ -11,7 +11,7 @@ use super::scene::{FOUND, scale_between, tilt};
 use super::{Dice, Scene};
 use crate::error::Result;
 use crate::eval::{LabelledScene, read_scenes};
-use crate::geometry::{Quad, Size};
+use crate::geometry::{Quad, Size, rotated};
 use crate::picture::{self, AsGrey, Pyramid};
 
 /// The photographs of labelled folders.
@@ -45,7 +45,7 @@ impl RealScenes {
         let (angle, steps) = (tilt(dice), [step * dice.bell(0.12).exp(), step]);
         let part: GrayImage =
             photo.cut(Quad::around(centre, steps[0] * width, steps[1] * height, angle), size);
-        let (mut plane, (sin, cos)) = (Plane::from_grey(&part), angle.sin_cos());
+        let (mut plane, back) = (Plane::from_grey(&part), (-angle).sin_cos());
         let (gamma, inverts) = (dice.bell(0.3).exp(), dice.chance(0.5));
         let tones: [f32; 256] = std::array::from_fn(|level| (level as f32 / 255.0).powf(gamma));
         plane.values.iter_mut().zip(&*part).for_each(|(value, &level)| {
@@ -55,8 +55,8 @@ impl RealScenes {
             camera::photograph(&mut plane, &Lens::for_scene(dice), dice);
         }
         let moved = |[x, y]: [f32; 2]| {
-            let (x, y) = (x - centre[0], y - centre[1]);
-            [(x * cos + y * sin) / steps[0] + width / 2.0, (y * cos - x * sin) / steps[1] + height / 2.0]
+            let [x, y] = rotated([x - centre[0], y - centre[1]], back);
+            [x / steps[0] + width / 2.0, y / steps[1] + height / 2.0]
         };
         let words = words.iter().map(|(quad, text)| (quad.map(moved), text.clone())).collect();
         Some(Scene { picture: plane.to_grey(), words })

@@ -42,6 +42,9 @@ const PATTERNS: [&str; 30] = [
     "w=9",
 ];
 
+const POSTCODES: [&str; 9] =
+    ["99999", "99999", "AA 99999", "AA 99999", "AA 99999-9999", "999999", "A9A 9A9", "AA9 9AA", "A99 9AA"];
+
 #[derive(Clone, Copy)]
 enum Case {
     Upper,
@@ -88,7 +91,7 @@ pub(super) fn line(length: usize, materials: &Materials, dice: &mut Dice) -> Str
     while left > 1 {
         let case = if dice.chance(0.12) { Case::of_sign(dice) } else { case };
         let word = match dice.below(100) {
-            0..25 => case.apply(dice.pick::<&str>(&LITTLE_WORDS.split(' ').collect::<Vec<_>>())),
+            0..25 => case.apply(little_word(dice)),
             25..29 => from("&--+=/|*<>~§", 1, dice),
             _ => token((usual_length(dice) + 1).min(left - 1), case, materials, dice),
         };
@@ -97,6 +100,38 @@ pub(super) fn line(length: usize, materials: &Materials, dice: &mut Dice) -> Str
         words.push(word);
     }
     words.join(" ")
+}
+
+/// A listed word in lower case, or one of the little ones.
+pub(super) fn common_word(materials: &Materials, dice: &mut Dice) -> String {
+    match materials.word_lists.first().filter(|_| dice.chance(0.65)) {
+        Some(list) => dice.pick(list).to_lowercase(),
+        None => little_word(dice).to_lowercase(),
+    }
+}
+
+/// A word with a capital, to stand for a name.
+pub(super) fn name(materials: &Materials, dice: &mut Dice) -> String {
+    Case::Title.apply(&letters(4 + dice.below(6), materials, dice))
+}
+
+fn little_word(dice: &mut Dice) -> &'static str {
+    dice.pick::<&str>(&Vec::from_iter(LITTLE_WORDS.split(' ')))
+}
+
+/// About `length` characters that end in a postcode, or in a number.
+pub(super) fn postal(length: usize, materials: &Materials, dice: &mut Dice) -> String {
+    let code = match dice.below(10) {
+        0..7 if length < 9 => from("0123456789", length, dice),
+        _ => filled(dice.pick::<&str>(&POSTCODES), materials, dice),
+    };
+    let Some(room) = length.checked_sub(code.len() + 2).filter(|&room| room > 1) else { return code };
+    let town = dice.pick(&[Case::Upper, Case::Title]).apply(&line(room, materials, dice));
+    if dice.chance(0.25) {
+        format!("{code} {town}")
+    } else {
+        format!("{town}{} {code}", dice.pick(&["", ","]))
+    }
 }
 
 fn token(length: usize, case: Case, materials: &Materials, dice: &mut Dice) -> String {
@@ -115,6 +150,10 @@ fn pattern(length: usize, materials: &Materials, dice: &mut Dice) -> String {
     let size = |pattern: &str| pattern.len() + 3 * pattern.matches('w').count();
     let candidates = [(); 5].map(|()| *dice.pick(&PATTERNS));
     let pattern = candidates.into_iter().min_by_key(|pattern| size(pattern).abs_diff(length)).expect("five");
+    filled(pattern, materials, dice)
+}
+
+fn filled(pattern: &str, materials: &Materials, dice: &mut Dice) -> String {
     let (prefix, rest) = pattern.split_at(if pattern.starts_with("www") { 3 } else { 0 });
     let fill = |symbol| match symbol {
         '9' => from("0123456789", 1, dice),

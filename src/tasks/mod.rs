@@ -1,16 +1,35 @@
 //! The jobs that users ask for: a picture in, text out.
 
+mod braille;
 mod detect;
+mod mail;
 mod read;
 mod segment;
+mod tiles;
 
+pub use braille::{Braille, BrailleReader, Cell};
 pub use detect::Detector;
+pub use mail::{Mail, MailReader};
 pub use read::{Line, Photo, PhotoReader, Reader, Reading, Word};
 pub use segment::{Crop, Segmentation, Segmenter};
+
+use rayon::prelude::*;
 
 use crate::engine::{Engine, Network};
 use crate::error::{Error, Result};
 use crate::model::{Model, Task};
+
+/// Does `work` on each picture, on the engine's threads.
+pub(crate) fn each<P: Sync, T: Send>(
+    engine: &Engine,
+    pictures: &[P],
+    work: impl Fn(&P) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let batches = pictures.chunks(engine.photographs());
+    let done = batches
+        .map(|batch| engine.threads().install(|| batch.par_iter().map(&work).collect::<Result<Vec<_>>>()));
+    Ok(done.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
 
 /// Loads a model if it is trained, and for this task.
 fn load(engine: &Engine, model: Model, task: Task) -> Result<Network> {
@@ -19,6 +38,7 @@ fn load(engine: &Engine, model: Model, task: Task) -> Result<Network> {
         Task::Segment => "labels pixels",
         Task::Read => "reads lines",
         Task::Detect => "finds words",
+        Task::Braille => "finds Braille cells",
     };
     Err(Error::Input(match model.provenance.images {
         0 => format!("{name} has not been trained: its weights are random, and only serve for timing"),

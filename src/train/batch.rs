@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use bcednet::eval::has_scenes;
 use bcednet::geometry::Size;
 use bcednet::model::Task;
 use bcednet::picture;
+use bcednet::synth::braille::{Page, RealPages, render_tile};
 use bcednet::synth::{
     Fonts, Materials, RealCrops, RealScenes, Sample, render_line, render_scene, render_word,
 };
@@ -16,11 +18,14 @@ use super::Recipe;
 
 /// One in this many of a reader's batches is of lines, not words.
 const LINE_BATCH: u64 = 6;
+/// One in this many of a Braille detector's real samples is from a photograph without Braille, if it has any.
+const PHOTO_TURN: u64 = 7;
 
 pub struct Batch {
     /// Images × rows × columns × 1.
     pub pictures: Tensor,
-    /// Images × rows × columns: each pixel's class, or −1 where it is not known.
+    /// Images × rows × columns: each pixel's class, or −1 where it is not known. For Braille there is a fourth
+    /// axis, of [targets](Page::targets).
     pub labels: Tensor,
     /// Each image's text, as classes.
     pub texts: Vec<Vec<i64>>,
@@ -45,6 +50,7 @@ pub struct Feed {
     pub materials: Option<Materials>,
     crops: RealCrops,
     scenes: RealScenes,
+    pages: RealPages,
     task: Task,
     /// What the samples are made of, for the log and the provenance.
     pub description: String,
@@ -54,19 +60,43 @@ pub struct Feed {
 impl Feed {
     pub fn new(recipe: &Recipe, materials: &Path, data: &Path) -> Result<Self> {
         let renders = recipe.data.crop_share < 1.0;
-        let materials = renders.then(|| Materials::open(materials, Fonts::Training)).transpose()?;
+        let mut materials = renders.then(|| Materials::open(materials, Fonts::Training)).transpose()?;
         let mut sources: Vec<_> =
             materials.iter().map(|materials| format!("rendered from {materials}")).collect();
         let task = recipe.architecture().task();
         let (mut crops, mut scenes) = (RealCrops::new(task == Task::Segment), RealScenes::default());
+        let mut pages = RealPages::default();
+        let name = |folder: &Path| folder.file_name().unwrap_or_default().display().to_string();
+        if let Some(materials) = &mut materials {
+            materials.handwriting = recipe.data.handwriting;
+            for folder in &recipe.data.digits {
+                sources.push(format!(
+                    "{} digits of {}",
+                    materials.add_digits(&data.join(folder))?,
+                    name(folder)
+                ));
+            }
+        }
         for folder in &recipe.data.crops {
             let path = data.join(folder);
-            let count = if task == Task::Detect { scenes.add(&path) } else { crops.add(&path) };
+            let count = match task {
+                Task::Braille if !has_scenes(&path) => pages.add(&path),
+                Task::Braille | Task::Detect => scenes.add(&path),
+                Task::Read | Task::Segment => crops.add(&path),
+            };
             let count = count.context("the pictures to train on")?;
             ensure!(count > 0, "{}: none of its pictures can be trained on", folder.display());
-            sources.push(format!("{count} pictures of {}", folder.file_name().unwrap_or_default().display()));
+            sources.push(format!("{count} pictures of {}", name(folder)));
         }
-        Ok(Self { materials, crops, scenes, task, description: sources.join("; "), recipe: recipe.clone() })
+        Ok(Self {
+            materials,
+            crops,
+            scenes,
+            pages,
+            task,
+            description: sources.join("; "),
+            recipe: recipe.clone(),
+        })
     }
 
     /// The size of the pictures in the batch that starts with sample number `first`.
@@ -85,11 +115,35 @@ impl Feed {
         Size { width: picture::line_width(aspect, input.height), ..input }
     }
 
-    fn sample(&self, size: Size, index: u64) -> Sample {
+    /// A sample's number in the series, and whether it is real.
+    fn choose(&self, index: u64) -> (u64, bool) {
         let data = &self.recipe.data;
         let index = data.distinct.map_or(index, |distinct| index % distinct);
         let crops_before = |index: u64| (index as f64 * data.crop_share) as u64;
-        let is_crop = crops_before(index + 1) > crops_before(index);
+        (index, crops_before(index + 1) > crops_before(index))
+    }
+
+    fn page(&self, size: Size, index: u64) -> Page {
+        let ((index, is_real), seed) = (self.choose(index), self.recipe.data.seed);
+        let photo = || self.scenes.sample(size, seed, index).map(|scene| Page::blank(scene.picture));
+        let real = || {
+            index
+                .is_multiple_of(PHOTO_TURN)
+                .then(photo)
+                .flatten()
+                .or_else(|| self.pages.sample(size, seed, index))
+        };
+        let rendered = || Some(render_tile(self.materials.as_ref()?, size, seed, index));
+        is_real
+            .then(real)
+            .flatten()
+            .or_else(rendered)
+            .or_else(photo)
+            .expect("pages, photographs or materials")
+    }
+
+    fn sample(&self, size: Size, index: u64) -> Sample {
+        let ((index, is_crop), data) = (self.choose(index), &self.recipe.data);
         if self.task == Task::Detect {
             let photo = is_crop.then(|| self.scenes.sample(size, data.seed, index)).flatten();
             let scene =
@@ -108,9 +162,10 @@ impl Feed {
         let class = |character: char| match character {
             '\0' => 0,
             Sample::UNLABELLED => -1,
-            _ => i64::from(alphabet.class(character)),
+            _ => alphabet.class(character) as i16,
         };
         let (standardise, map): (fn(&_) -> _, _) = match self.task {
+            Task::Braille => return self.pages(first, size),
             Task::Detect => (picture::standardise_locally, self.recipe.graph.output().size),
             Task::Read | Task::Segment => (picture::standardise, size),
         };
@@ -118,7 +173,10 @@ impl Feed {
             let Sample { crop, labels, text } = self.sample(size, first + offset as u64);
             let mut labels: Vec<_> = labels.into_iter().map(class).collect();
             labels.resize(map.area(), -1);
-            (standardise(&crop), (labels, text.chars().map(class).filter(|&class| class > 0).collect()))
+            (
+                standardise(&crop),
+                (labels, text.chars().map(class).filter(|&class| class > 0).map(i64::from).collect()),
+            )
         };
         let (inputs, (labels, texts)): (Vec<_>, (Vec<_>, Vec<_>)) =
             (0..self.recipe.schedule.batch).into_par_iter().map(prepare).unzip();
@@ -128,6 +186,19 @@ impl Feed {
             pictures,
             texts,
         }
+    }
+
+    fn pages(&self, first: u64, size: Size) -> Batch {
+        let (map, count) = (self.recipe.graph.output().size, self.recipe.schedule.batch);
+        let prepare = |offset: usize| {
+            let page = self.page(size, first + offset as u64);
+            (picture::standardise_locally(&page.picture), page.targets(map))
+        };
+        let (inputs, targets): (Vec<_>, Vec<_>) = (0..count).into_par_iter().map(prepare).unzip();
+        let shape = [count, map.height, map.width].map(|side| side as i64);
+        let labels =
+            Tensor::from_slice(targets.concat().as_flattened()).view([shape[0], shape[1], shape[2], -1]);
+        Batch { pictures: stack(&inputs.concat(), size), labels, texts: vec![Vec::new(); count] }
     }
 }
 

@@ -46,13 +46,25 @@ pub fn logits(parameters: &Tensors, values: &Tensor) -> Tensor {
     let hidden = layer("rightward").1.size()[0] / 4;
     let direction = |name| {
         let (weights, offset) = layer(name);
-        let part = |start, length| weights.narrow(1, start, length).contiguous();
+        let part = |start, length| weights.narrow(1, start, length);
         [part(0, width), part(width, hidden), offset.shallow_clone(), offset.detach().zeros_like()]
     };
-    let weights: Vec<_> = ["rightward", "leftward"].into_iter().flat_map(direction).collect();
+    let weights =
+        as_cudnn_stores(&["rightward", "leftward"].into_iter().flat_map(direction).collect::<Vec<_>>());
     let start = [(); 2].map(|()| Tensor::zeros([2, images, hidden], (Kind::Float, values.device())));
     let (states, _, _) = features.lstm(&start, &weights, true, 1, 0.0, features.requires_grad(), true, true);
     dense(Tensor::cat(&[features, states], 2), "classify")
+}
+
+/// The same tensors as views of one buffer, matrices first. Otherwise cuDNN warns at every step.
+fn as_cudnn_stores(tensors: &[Tensor]) -> Vec<Tensor> {
+    let mut order = Vec::from_iter(0..tensors.len());
+    order.sort_by_key(|&at| tensors[at].dim() == 1);
+    let buffer = Tensor::cat(&Vec::from_iter(order.iter().map(|&at| tensors[at].reshape(-1))), 0);
+    let lengths = Vec::from_iter(order.iter().map(|&at| tensors[at].numel() as i64));
+    let mut views = Vec::from_iter(order.into_iter().zip(buffer.split_with_sizes(lengths, 0)));
+    views.sort_by_key(|&(at, _)| at);
+    views.into_iter().map(|(at, view)| view.view_as(&tensors[at])).collect()
 }
 
 /// The parameters in f16, if there are any.

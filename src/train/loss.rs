@@ -1,5 +1,8 @@
 //! The losses: cross-entropy over pixels or CTC over columns, and the side losses that teach the deep blocks.
 
+use std::ops::Range;
+
+use bcednet::decode::braille::output;
 use tch::{Kind, Reduction, Tensor};
 
 use super::batch::Batch;
@@ -8,9 +11,14 @@ use super::network::{Network, key};
 
 /// In a side loss a cell is mostly background, which would drown out the letters.
 const SIDE_BACKGROUND: f64 = 0.1;
+/// An edge pixel counts this many times, so that a score of 0.8 is little more than an even chance.
+const EDGE_WEIGHT: f64 = 3.0;
 
 /// The loss on the network's own output, which is its last block's or its head's.
 pub fn main(network: &Network, last: &Tensor, batch: &Batch) -> Tensor {
+    if batch.labels.dim() == 4 {
+        return braille(&last.to_kind(Kind::Float), &batch.labels);
+    }
     if network.graph.lstm().is_none() {
         let log_probabilities = last.to_kind(Kind::Float).flatten(0, 2).log_softmax(1, None);
         let labels = cells(&batch.labels, last);
@@ -22,6 +30,40 @@ pub fn main(network: &Network, last: &Tensor, batch: &Batch) -> Tensor {
     let targets = Tensor::from_slice(&batch.texts.concat()).to_device(last.device());
     let total = Tensor::ctc_loss(&log_probabilities, &targets, steps, &lengths, 0, Reduction::Sum, true);
     total / lengths.iter().sum::<i64>().max(1) as f64
+}
+
+/// The edge-region paper's loss, IoU on the boxes plus a little Dice on the edge map. Cross-entropy teaches the
+/// dots, and makes the edge scores probabilities. A target that is not a number is not learnt from.
+fn braille(outputs: &Tensor, targets: &Tensor) -> Tensor {
+    let (known, targets) = (targets.isfinite().to_kind(Kind::Float), targets.nan_to_num(0.0, None, None));
+    let part = |all: &Tensor, range: &Range<usize>| all.narrow(3, range.start as i64, range.len() as i64);
+    let mean =
+        |losses: Tensor, weights: Tensor| (losses * &weights).sum(None) / weights.sum(None).clamp_min(1.0);
+    let entropies = outputs.binary_cross_entropy_with_logits::<Tensor>(&targets, None, None, Reduction::None);
+    let entropy = |range| mean(part(&entropies, range), part(&known, range));
+
+    let [given, right] = [outputs, &targets].map(|all| part(all, &output::SIDES).clamp(-4.0, 4.0).exp());
+    let area = |sides: &Tensor| {
+        (part(sides, &(0..2)) + part(sides, &(2..4))).chunk(2, 3).into_iter().reduce(|a, b| a * b)
+    };
+    let [shared, given, right] =
+        [&given.minimum(&right), &given, &right].map(|sides| area(sides).expect("two sides"));
+    let iou =
+        mean((given + right - &shared).log() - shared.log(), part(&known, &output::SIDES).narrow(3, 0, 1));
+
+    let (edge, survey) = (output::EDGE..output::EDGE + 1, output::AXIS.start..output::WIDTH + 1);
+    let (is_edge, counts) = (part(&targets, &edge), part(&known, &edge));
+    let scores = part(outputs, &edge).sigmoid() * &counts;
+    let dice = 1.0 - (&scores * &is_edge).sum(None) * 2.0 / (scores.sum(None) + is_edge.sum(None) + 1.0);
+    let edges = mean(part(&entropies, &edge), counts * (is_edge * (EDGE_WEIGHT - 1.0) + 1.0));
+
+    let distances = part(outputs, &survey).smooth_l1_loss(&part(&targets, &survey), Reduction::None, 0.05);
+    let presence = entropy(&(output::PRESENCE..output::PRESENCE + 1));
+    iou + dice * 0.01
+        + edges * 3.0
+        + entropy(&output::DOTS) * 6.0
+        + presence
+        + mean(distances, part(&known, &survey)) * 2.0
 }
 
 /// The sum of the side classifiers' losses against the labels under each of their pixels.
@@ -43,5 +85,9 @@ pub fn sides(network: &Network, outputs: &[Tensor], batch: &Batch) -> Tensor {
 fn cells(labels: &Tensor, output: &Tensor) -> Tensor {
     let (images, rows, columns, _) = output.size4().expect("four dimensions");
     let (height, width) = (labels.size()[1] / rows, labels.size()[2] / columns);
-    labels.view([images, rows, height, columns, width]).transpose(2, 3).reshape([-1, height * width])
+    labels
+        .to_kind(Kind::Int64)
+        .view([images, rows, height, columns, width])
+        .transpose(2, 3)
+        .reshape([-1, height * width])
 }

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use bcednet::bits::WORD;
-use bcednet::model::{Alphabet, Architecture, Graph};
+use bcednet::model::{Alphabet, Architecture, Graph, Task};
 use serde::{Deserialize, Serialize};
 
-const BUILT_IN: [(&str, &str); 5] = [
+const BUILT_IN: [(&str, &str); 7] = [
+    ("braille", include_str!("../../assets/recipes/braille.toml")),
+    ("handwriting", include_str!("../../assets/recipes/handwriting.toml")),
     ("detector", include_str!("../../assets/recipes/detector.toml")),
     ("reader", include_str!("../../assets/recipes/reader.toml")),
     ("reader-wide", include_str!("../../assets/recipes/reader-wide.toml")),
@@ -34,10 +36,14 @@ pub struct Data {
     pub seed: u64,
     /// How many different words to render before repeating them. Without it, none repeats.
     pub distinct: Option<u64>,
-    /// Folders of real crops or, for a detector, of photographs, under the data folder.
+    /// Folders of real crops or, for a detector, of photographs or Braille pages, under the data folder.
     pub crops: Vec<PathBuf>,
     /// Their share of the images.
     pub crop_share: f64,
+    /// The share of the rendered text that is handwritten.
+    pub handwriting: f64,
+    /// Folders of scanned digits for it, under the data folder.
+    pub digits: Vec<PathBuf>,
     /// Folders to report scores on, under the data folder.
     pub dev: Vec<PathBuf>,
 }
@@ -126,8 +132,13 @@ impl Recipe {
         for side in &loss.sides {
             ensure!(graph.position(side).is_some(), "loss.sides names {side:?}, which is not a block");
         }
+        ensure!(
+            self.architecture().task() != Task::Braille || (loss.sides.is_empty() && data.dev.is_empty()),
+            "a Braille recipe takes no loss.sides or data.dev: score it with `bcednet eval braille`"
+        );
         ensure!(loss.sides.is_empty() || loss.side_weight > 0.0, "loss.sides needs a loss.side_weight");
         ensure!((0.0..=1.0).contains(&data.crop_share), "data.crop_share must be 0 to 1");
+        ensure!((0.0..=1.0).contains(&data.handwriting), "data.handwriting must be 0 to 1");
         ensure!(
             data.crops.is_empty() == (data.crop_share == 0.0),
             "data.crops and data.crop_share go together"

@@ -17,7 +17,7 @@ use train::{Recipe, Settings, Tuning};
 #[derive(Parser)]
 #[command(name = "bcednet-train", version)]
 struct Args {
-    /// A recipe file, or a built-in one: detector, paper, reader, reader-wide, segment
+    /// A recipe file, or a built-in one: braille, detector, handwriting, paper, reader, reader-wide, segment
     recipe: PathBuf,
     /// Start from these float weights, not from random ones
     #[arg(long, value_name = "CHECKPOINT")]
@@ -46,7 +46,7 @@ struct Args {
     /// auto takes CUDA where there is one
     #[arg(long, value_enum, default_value = "auto")]
     device: Processor,
-    /// auto takes bf16 on a CPU that has it, and otherwise f32
+    /// auto takes bf16 on CUDA or a CPU that has it, and otherwise f32
     #[arg(long, value_enum, default_value = "auto")]
     precision: Precision,
     /// CPU threads [default: all]
@@ -90,7 +90,7 @@ fn run(args: Args) -> Result<()> {
     let device = if args.device == Processor::Cpu { Device::Cpu } else { Device::cuda_if_available() };
     ensure!(args.device != Processor::Cuda || device.is_cuda(), "libtorch finds no CUDA device");
     let kind = match args.precision {
-        Precision::Auto if device == Device::Cpu && cpu_has_bf16() => Kind::BFloat16,
+        Precision::Auto if device.is_cuda() || cpu_has_bf16() => Kind::BFloat16,
         Precision::Auto | Precision::F32 => Kind::Float,
         Precision::Bf16 => Kind::BFloat16,
     };

@@ -4,13 +4,13 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bcednet::eval::{self, ReadScore, SceneScore, SegmentScore};
+use bcednet::eval::{self, BrailleScore, MailScore, ReadScore, SceneScore, SegmentScore};
 use bcednet::picture::{self, overlay};
 use serde_json::json;
 
 use crate::out::written;
 use crate::report::say;
-use crate::{Common, Reported, Usage, read, segment};
+use crate::{Common, Reported, Usage, braille, mail, read, segment};
 
 /// The most errors on a sheet.
 const SHEET: usize = 400;
@@ -41,6 +41,20 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
+    /// Detection H-mean and cell F1, on pictures with a NAME.tsv each
+    Braille {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        #[command(flatten)]
+        choice: braille::Choice,
+    },
+    /// Right, wrong and refused postcodes, on pieces with labels.tsv
+    Mail {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        #[command(flatten)]
+        choice: mail::Choice,
+    },
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -62,7 +76,26 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             });
             print(&score, object)?;
         }
-        Task::Read { folder, choice, out } if has_scenes(&folder) => {
+        Task::Braille { folder, choice } => {
+            let score = BrailleScore::of(&choice.reader(common)?, &eval::read_pages(&folder)?, &mut fail)?;
+            let object = json!({
+                "pages": score.pages,
+                "true_cells": score.truths,
+                "given_cells": score.given,
+                "detection_h_mean": score.detection(),
+                "cell_f1": score.cell_f1(),
+            });
+            print(&score, object)?;
+        }
+        Task::Mail { folder, choice } => {
+            let score = MailScore::of(&choice.reader(common)?, &eval::read_labels(&folder)?, &mut fail)?;
+            let [right, wrong, refused] = score.shares();
+            print(
+                &score,
+                json!({"pieces": score.pieces, "right": right, "wrong": wrong, "refused": refused}),
+            )?;
+        }
+        Task::Read { folder, choice, out } if eval::has_scenes(&folder) => {
             ensure!(
                 out.is_none(),
                 Usage("--out is for crops: `bcednet read --out` draws photographs".into())
@@ -95,11 +128,6 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     ensure!(!failed, Reported);
     Ok(())
-}
-
-fn has_scenes(folder: &Path) -> bool {
-    let mut pictures = picture::files_in(folder, picture::has_picture_extension).flatten();
-    !folder.join("labels.tsv").exists() && pictures.any(|path| eval::words_path(&path).exists())
 }
 
 fn write_errors(out: &Path, errors: &[eval::Misread]) -> Result<()> {

@@ -1,24 +1,26 @@
 //! The `bcednet` command.
 
 mod bench;
+mod braille;
 mod devices;
 mod eval;
 mod fetch;
 mod frames;
 mod inputs;
 mod inspect;
+mod mail;
 mod out;
 mod read;
 mod report;
 mod segment;
 mod synth;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use bcednet::{Device, Engine, Options};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Reads text in photographs with binary neural networks.
 #[derive(Parser)]
@@ -36,6 +38,10 @@ enum Command {
     Read(read::Args),
     /// Label every pixel of a word crop with its letter (B-CEDNet), and spell the word
     Segment(segment::Args),
+    /// Read Braille on pages and signs, as cells and as print text
+    Braille(braille::Args),
+    /// Read the destination postcode on envelopes and parcel labels, or say why a person should
+    Mail(mail::Args),
     /// Time a network block by block
     Bench(bench::Args),
     /// List adapters and CPU kernels, and mark the one that `auto` picks
@@ -46,6 +52,8 @@ enum Command {
     Eval(eval::Args),
     /// Render labelled samples
     Synth(synth::Args),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(clap::Args)]
@@ -92,15 +100,24 @@ fn main() -> ExitCode {
         // SAFETY: no other thread exists yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("bcednet=warn")).init();
+    env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("bcednet=warn"))
+        .format(|line, record| writeln!(line, "bcednet: {}", record.args()))
+        .init();
     let Cli { command, common } = Cli::parse();
     let result = match command {
         Command::Read(args) => read::run(args, &common),
         Command::Segment(args) => segment::run(args, &common),
+        Command::Braille(args) => braille::run(args, &common),
+        Command::Mail(args) => mail::run(args, &common),
         Command::Bench(args) => bench::run(&args, &common),
         Command::Devices => devices::run(&common),
         Command::Inspect(args) => inspect::run(&args, &common),
         Command::Eval(args) => eval::run(args, &common),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "bcednet", &mut script);
+            std::io::stdout().write_all(&script).map_err(Into::into)
+        }
         Command::Synth(args) => synth::run(args, &common),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };

@@ -1,5 +1,6 @@
 //! `bcednet read`.
 
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +12,7 @@ use bcednet::model::Model;
 use bcednet::picture::overlay;
 use bcednet::{Detector, Engine, PhotoReader, Reader, Reading, stream};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::Serialize;
 
 use crate::inputs::Inputs;
 use crate::out::{Out, written};
@@ -61,7 +63,7 @@ pub struct Choice {
     max_side: Option<NonZeroUsize>,
 }
 
-fn share(text: &str) -> Result<f32> {
+pub fn share(text: &str) -> Result<f32> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).context("it must be a number from 0 to 1")
 }
 
@@ -73,10 +75,7 @@ impl Choice {
             reader = reader.allow(characters).map_err(|error| Usage(format!("--allow: {error}")))?;
         }
         let Some(path) = &self.lexicon else { return Ok(reader) };
-        let listed = || -> Result<_> {
-            Ok(reader
-                .lexicon(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}').split(['\n', '\r']))?)
-        };
+        let listed = || -> Result<_> { Ok(reader.lexicon(bcednet::text::read(path)?.lines())?) };
         listed().with_context(|| path.display().to_string())
     }
 
@@ -90,36 +89,55 @@ impl Choice {
     }
 }
 
-impl Printed for Reading {
-    fn text(&self) -> &str {
-        &self.text
+#[derive(Serialize)]
+pub struct Formatted {
+    #[serde(flatten)]
+    pub reading: Reading,
+    #[serde(skip)]
+    pub format: Option<Format>,
+}
+
+impl Printed for Formatted {
+    fn text(&self) -> String {
+        self.reading.text.clone()
     }
 
-    fn reading(&self) -> Option<&Reading> {
-        Some(self)
+    fn document(&self, page: usize, file: &str) -> Option<String> {
+        Some(self.format?.page(&self.reading, page, file))
     }
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     ensure!(!common.json || args.format.is_none(), Usage("choose one of --json and --format".into()));
-    if args.crop {
+    let print =
+        |part: fn(Format) -> &'static str| write!(std::io::stdout(), "{}", args.format.map_or("", part));
+    let result = if args.crop {
         let reader = args.choice.reader(common)?;
-        let engine = reader.network().engine();
-        return args.stream(
+        print(Format::header)?;
+        args.stream(
             common,
-            engine,
+            reader.network().engine(),
             stream::CROPS,
             |crop| reader.prepare(crop),
             |lines| reader.run(lines),
-        );
-    }
-    let reader = args.choice.photo_reader(common)?;
-    if args.frames {
-        return frames::run(&reader, Report::new(true, args.format, common)?);
-    }
-    // Few, since a thread that waits inside one photograph may start on another.
-    let batch = 2 * reader.engine().threads().current_num_threads();
-    args.stream(common, reader.engine(), batch, |photo| reader.prepare(photo), |photos| reader.run(photos))
+        )
+    } else {
+        let reader = args.choice.photo_reader(common)?;
+        print(Format::header)?;
+        let engine = reader.engine();
+        match args.frames {
+            true => frames::run(&reader, args.format, Report::new(true, common)),
+            false => args.stream(
+                common,
+                engine,
+                engine.photographs(),
+                |photo| reader.prepare(photo),
+                |photos| reader.run(photos),
+            ),
+        }
+    };
+    print(Format::footer)?;
+    result
 }
 
 impl Args {
@@ -132,21 +150,22 @@ impl Args {
         run: impl Fn(&[&P]) -> bcednet::Result<Vec<Reading>> + Sync,
     ) -> Result<()> {
         let (inputs, mut out) = (self.inputs.stream()?, Out::new(&self.inputs)?);
-        let (mut report, draws) =
-            (Report::new(self.inputs.are_several(), self.format, common)?, out.is_some());
+        let (mut report, draws) = (Report::new(self.inputs.are_several(), common), out.is_some());
         let prepare = |picture: DynamicImage| {
-            let height = if self.crop { 64 } else { picture.height().clamp(64, 1600) };
-            Ok((prepare(&picture)?, draws.then(|| overlay::thumbnail(&picture, height, 2048))))
+            let small = || {
+                if self.crop { overlay::thumbnail(&picture, 64, 2048) } else { overlay::preview(&picture) }
+            };
+            Ok((prepare(&picture)?, draws.then(small)))
         };
         let run = |batch: &[&(P, _)]| run(&Vec::from_iter(batch.iter().map(|(prepared, _)| prepared)));
         let mut finish = |path: &Path, ((_, thumbnail), reading): ((_, Option<RgbImage>), Reading)| {
             if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
                 let ([path], size) =
                     (out.paths(path, [".png"]), Size { height: reading.height, width: reading.width });
-                let words = reading.words.iter().map(|word| (word.quad, word.confidence));
+                let words = reading.words.iter().map(|word| (word.quad, word.confidence, String::new()));
                 written(&path, |path| overlay::boxes(&thumbnail, size, words, &reading.text).save(path))?;
             }
-            Ok(reading)
+            Ok(Formatted { reading, format: self.format })
         };
         stream::run(engine, batch, inputs, prepare, run, |batch| report.print(batch, &mut finish))?;
         report.finish()

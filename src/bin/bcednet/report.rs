@@ -1,23 +1,29 @@
-//! Printing a stream of results, as text, JSON lines, TSV or hOCR.
+//! Printing a stream of results, as text, JSON lines or another format.
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use bcednet::Reading;
-use bcednet::formats::Format;
-use bcednet::stream::Item;
+use bcednet::Engine;
+use bcednet::image::DynamicImage;
+use bcednet::stream::{self, Item};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+use crate::inputs::Inputs;
 use crate::{Common, Reported};
 
 /// A result that can be printed.
 pub trait Printed: Serialize {
-    fn text(&self) -> &str;
+    fn text(&self) -> String;
 
-    /// For a result that has words.
-    fn reading(&self) -> Option<&Reading> {
+    /// What to print in place of the text, for the page with this number and file.
+    fn document(&self, _page: usize, _file: &str) -> Option<String> {
+        None
+    }
+
+    /// What a person should know about the text. JSON says it in its keys.
+    fn note(&self) -> Option<String> {
         None
     }
 }
@@ -35,7 +41,6 @@ struct Line<'a, T> {
 
 pub struct Report {
     json: bool,
-    format: Option<Format>,
     several: bool,
     failed: bool,
     progress: ProgressBar,
@@ -43,16 +48,17 @@ pub struct Report {
 
 impl Report {
     /// With `several` inputs, each line of text names its own.
-    pub fn new(several: bool, format: Option<Format>, common: &Common) -> Result<Self> {
-        write!(std::io::stdout(), "{}", format.map_or("", Format::header))?;
+    pub fn new(several: bool, common: &Common) -> Self {
         // Results on the terminal are progress enough.
         let progress = if several && !std::io::stdout().is_terminal() {
             ProgressBar::no_length()
         } else {
             ProgressBar::hidden()
         };
-        progress.set_style(ProgressStyle::with_template("{human_pos} read, {per_sec}")?);
-        Ok(Self { json: common.json, format, several, failed: false, progress })
+        progress.set_style(
+            ProgressStyle::with_template("{human_pos} read, {per_sec}").expect("a valid template"),
+        );
+        Self { json: common.json, several, failed: false, progress }
     }
 
     /// Prints a batch, after `finish` has written each result's pictures.
@@ -69,8 +75,28 @@ impl Report {
         Ok(std::io::stdout().write_all(&lines)?)
     }
 
+    /// Reads and prints whole pictures, one to a thread.
+    pub fn each<T: Send + Sync, P: Printed>(
+        mut self,
+        engine: &Engine,
+        inputs: &Inputs,
+        read: impl Fn(DynamicImage) -> bcednet::Result<T> + Sync,
+        mut finish: impl FnMut(&Path, T) -> Result<P>,
+    ) -> Result<()> {
+        let print = |batch| self.print(batch, |path, (found, ())| finish(path, found));
+        stream::run(
+            engine,
+            engine.photographs(),
+            inputs.stream()?,
+            read,
+            |batch| Ok(vec![(); batch.len()]),
+            print,
+        )?;
+        self.finish()
+    }
+
     /// Prints a video's frame, which is named by its number.
-    pub fn print_frame(&mut self, number: usize, reading: Reading) -> Result<()> {
+    pub fn print_frame(&mut self, number: usize, reading: impl Printed) -> Result<()> {
         self.add(&mut std::io::stdout(), "-", Some(number), Ok(reading))
     }
 
@@ -93,10 +119,12 @@ impl Report {
             return Ok(writeln!(lines, "{}", serde_json::to_string(&line)?)?);
         }
         let Ok(result) = result else { return Ok(()) };
-        Ok(match self.format.zip(result.reading()) {
-            Some((format, reading)) => {
-                write!(lines, "{}", format.page(reading, self.progress.position() as usize, file))
-            }
+        result
+            .note()
+            .into_iter()
+            .for_each(|note| self.progress.suspend(|| eprintln!("bcednet: {name}: {note}")));
+        Ok(match result.document(self.progress.position() as usize, file) {
+            Some(document) => write!(lines, "{document}"),
             None if self.several => {
                 result.text().split('\n').try_for_each(|line| writeln!(lines, "{name}\t{line}"))
             }
@@ -106,7 +134,6 @@ impl Report {
 
     pub fn finish(self) -> Result<()> {
         self.progress.finish_and_clear();
-        write!(std::io::stdout(), "{}", self.format.map_or("", Format::footer))?;
         if self.progress.position() == 0 {
             eprintln!("bcednet: found no pictures");
         }

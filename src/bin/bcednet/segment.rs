@@ -49,16 +49,15 @@ struct Spelled {
 }
 
 impl Printed for Spelled {
-    fn text(&self) -> &str {
-        &self.text
+    fn text(&self) -> String {
+        self.text.clone()
     }
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let mut segmenter = args.choice.segmenter(common)?;
     segmenter.probabilities = args.probabilities;
-    let (mut out, mut report) =
-        (Out::new(&args.inputs)?, Report::new(args.inputs.are_several(), None, common)?);
+    let (mut out, mut report) = (Out::new(&args.inputs)?, Report::new(args.inputs.are_several(), common));
     let (draws, model) = (out.is_some(), segmenter.network().model());
     let prepare = |crop: DynamicImage| {
         Ok((segmenter.prepare(&crop), draws.then(|| overlay::thumbnail(&crop, 128, 512))))

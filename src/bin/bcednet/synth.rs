@@ -3,10 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use bcednet::eval::{IGNORED, mask_path, words_path};
+use bcednet::decode::braille::Dots;
+use bcednet::decode::postal::Country;
+use bcednet::eval::{IGNORED, cells_path, mask_path, words_path};
 use bcednet::geometry::{Quad, Rectangle, Size};
 use bcednet::picture::line_width;
-use bcednet::synth::{Fonts, Materials, Sample, render_line, render_printed, render_scene, render_word};
+use bcednet::synth::braille::{self, Page};
+use bcednet::synth::{
+    Fonts, Materials, Sample, render_line, render_mail, render_printed, render_scene, render_word,
+};
 use image::GrayImage;
 use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
@@ -39,6 +44,22 @@ enum Task {
     Print(Series),
     /// Render 640×480 scenes as the detector trains on them, with a gt_NAME.txt for each
     Scenes(Series),
+    /// Render pages of English Braille, with a NAME.tsv for each
+    Braille {
+        #[command(flatten)]
+        series: Series,
+        /// Render parts of pages and signs as the detector trains on them, with the cells that it should read
+        #[arg(long)]
+        tiles: bool,
+    },
+    /// Render envelopes and parcel labels with made-up addresses, in the fonts that are never trained on
+    Mail {
+        #[command(flatten)]
+        series: Series,
+        /// US, CA, GB, DE or IN [default: all]
+        #[arg(long, value_parser = Country::named)]
+        country: Option<&'static Country>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -55,6 +76,12 @@ struct Series {
     /// The same seed and materials give the same pictures
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// The share of lines, blocks or addresses that are handwritten
+    #[arg(long, value_name = "0..1", value_parser = crate::read::share, default_value_t = 0.0)]
+    handwriting: f32,
+    /// Take handwritten digits from this folder of MNIST-style idx files
+    #[arg(long, value_name = "DIR")]
+    digits: Option<PathBuf>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -68,7 +95,14 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             render_line(materials, Size { width, ..CROP }, seed, index)
         }),
         Task::Print(series) => series.write(Fonts::HeldOut, false, render_printed),
+        Task::Mail { series, country } => series.write(Fonts::HeldOut, false, |materials, seed, index| {
+            render_mail(materials, country, seed, index)
+        }),
         Task::Scenes(series) => series.write_scenes(),
+        Task::Braille { series, tiles: true } => {
+            series.write_braille(Size { height: 160, width: 160 }, braille::render_tile)
+        }
+        Task::Braille { series, tiles: false } => series.write_braille(SCENE, braille::render_page),
     }
 }
 
@@ -85,14 +119,21 @@ impl Series {
     ) -> Result<Vec<T>> {
         let is_used = std::fs::read_dir(&self.out).is_ok_and(|mut entries| entries.next().is_some());
         ensure!(!is_used, "{} has files already: choose another folder", self.out.display());
-        let materials = Materials::open(&self.materials, fonts)?;
+        let mut materials = Materials::open(&self.materials, fonts)?;
+        materials.handwriting = self.handwriting.into();
+        self.digits.iter().try_for_each(|folder| materials.add_digits(folder).map(drop))?;
         written(&self.out, std::fs::create_dir_all)?;
         let progress = ProgressBar::new(self.count).with_finish(ProgressFinish::AndClear);
         let one = |index| write(&materials, index, &format!("{index:06}.png")).inspect(|_| progress.inc(1));
         (0..self.count).into_par_iter().map(one).collect()
     }
 
-    fn write(&self, fonts: Fonts, masks: bool, render: fn(&Materials, u64, u64) -> Sample) -> Result<()> {
+    fn write(
+        &self,
+        fonts: Fonts,
+        masks: bool,
+        render: impl Fn(&Materials, u64, u64) -> Sample + Sync,
+    ) -> Result<()> {
         let lines = self.each(fonts, |materials, index, name| {
             let (sample, path) = (render(materials, self.seed, index), self.out.join(name));
             save(&sample.crop, &path)?;
@@ -103,6 +144,21 @@ impl Series {
             Ok(format!("{name}\t{}\n", sample.text))
         })?;
         written(&self.out.join("labels.tsv"), |path| std::fs::write(path, lines.concat()))
+    }
+
+    fn write_braille(&self, size: Size, render: fn(&Materials, Size, u64, u64) -> Page) -> Result<()> {
+        let write = |materials: &Materials, index, name: &str| {
+            let (page, path) = (render(materials, size, self.seed, index), self.out.join(name));
+            let line = |&(quad, dots): &(Quad, Dots)| {
+                let [[left, top], [right, bottom]] = quad.grown(0.0, 0.0).bounds();
+                format!("{left:.1}\t{top:.1}\t{right:.1}\t{bottom:.1}\t{}\n", dots.to_char())
+            };
+            save(&page.picture, &path)?;
+            written(&cells_path(&path), |path| {
+                std::fs::write(path, String::from_iter(page.cells.iter().map(line)))
+            })
+        };
+        self.each(Fonts::Training, write).map(drop)
     }
 
     fn write_scenes(&self) -> Result<()> {

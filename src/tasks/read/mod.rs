@@ -2,19 +2,21 @@
 
 mod looks;
 mod photo;
+mod upright;
 
 use image::imageops;
 use looks::{Look, View, Vote};
 pub use photo::{Photo, PhotoReader};
 use rayon::prelude::*;
 use serde::Serialize;
+pub(super) use upright::way_up_of;
 
 use crate::decode::{self, Columns, Lexicon, Rules};
 use crate::engine::{Engine, Network};
 use crate::error::{Error, Result};
 use crate::geometry::{Quad, Size};
 use crate::model::{Alphabet, Model, Task};
-use crate::picture::{self, AsGrey};
+use crate::picture::{self, AsGrey, Pyramid};
 use crate::plan::Extras;
 
 /// The longest line, in heights of its crop.
@@ -23,6 +25,8 @@ const MAX_ASPECT: f32 = 1000.0;
 const TALL: f32 = 1.5;
 /// A turned reading wins only with this many characters, since a lone letter is tall too.
 const LEAST_TURNED: usize = 3;
+/// The room that the reader gets at a box's ends, and above and below it, in heights.
+const ROOM: [f32; 2] = [0.15, 0.1];
 /// Columns of input in one run of the network, which bounds the memory for logits.
 const RUN_COLUMNS: usize = 1 << 14;
 
@@ -154,7 +158,9 @@ impl Reader {
         if views.clone().any(|(view, _)| view.grey.height() as usize != height) {
             return Err(Error::Input("a line was prepared for another model".into()));
         }
-        let mut found = self.look(views.map(|view| (view, Look::Plain)).collect())?.into_iter().flatten();
+        let spell = |columns, quad| self.spell(columns, quad);
+        let mut found =
+            self.look(views.map(|view| (view, Look::Plain)).collect(), spell)?.into_iter().flatten();
         let open_vote = |line: &&'a Line| {
             let mut vote = Vote::default();
             let view = way_up(line.views.iter().zip(found.by_ref())).map(|(view, words)| {
@@ -168,7 +174,7 @@ impl Reader {
             let open = votes.iter_mut().filter_map(|(view, vote)| Some(((*view)?, vote)));
             let open: Vec<_> = open.filter(|(_, vote)| vote.is_open()).collect();
             let looks = open.iter().flat_map(|&(view, _)| round.iter().map(move |&look| (view, look)));
-            let mut found = self.look(looks.collect())?.into_iter();
+            let mut found = self.look(looks.collect(), spell)?.into_iter();
             for (_, vote) in open {
                 found.by_ref().take(round.len()).flatten().for_each(|words| vote.add(words));
             }
@@ -176,11 +182,51 @@ impl Reader {
         Ok(votes.into_iter().map(|(_, vote)| vote.winner()).collect())
     }
 
-    /// The words of each look that can be taken. Inputs of one width run together, and none is padded.
-    fn look(&self, looks: Vec<(&(View, Quad), Look)>) -> Result<Vec<Option<Vec<Word>>>> {
-        let height = self.network.model().graph().input().height;
+    /// A box of a picture, with this `room` at its ends, and above and below it, in heights. The quad is as
+    /// long as the view, and as high as the box.
+    pub(super) fn view(&self, pyramid: &Pyramid, quad: Quad, room: [f32; 2]) -> (View, Quad) {
+        let [along, across] = room.map(|share| share * quad.height());
+        let (roomy, height) = (quad.grown(along, across), self.network.model().graph().input().height);
+        let width = picture::line_width((roomy.length() / roomy.height()).min(MAX_ASPECT), height);
+        (View { grey: pyramid.cut(roomy, Size { height, width }), hue: None }, quad.grown(along, 0.0))
+    }
+
+    /// What `decode` makes of a plain look at each view.
+    pub(super) fn decode_views<T: Send>(
+        &self,
+        views: &[(View, Quad)],
+        decode: impl Fn(Columns, Quad) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        Ok(self
+            .look(views.iter().map(|view| (view, Look::Plain)).collect(), decode)?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    /// The same for each look that can be taken. Inputs of one width run together, and none is padded.
+    fn look<T: Send>(
+        &self,
+        looks: Vec<(&(View, Quad), Look)>,
+        decode: impl Fn(Columns, Quad) -> T + Sync,
+    ) -> Result<Vec<Option<T>>> {
+        let (height, classes) =
+            (self.network.model().graph().input().height, self.network.model().alphabet().classes());
         let input = |(at, &((view, quad), look)): (usize, &(&(View, Quad), Look))| {
             Some((at, view.input(look)?, *quad))
+        };
+        let run = |inputs: &[(usize, Vec<i8>, Quad)]| {
+            let pictures = Vec::from_iter(inputs.iter().map(|(_, pixels, _)| &pixels[..])).concat();
+            let logits = self
+                .network
+                .run(&pictures, Size { height, width: inputs[0].1.len() / height }, Extras::default())?
+                .logits;
+            let each = inputs.par_iter().zip(logits.par_chunks(logits.len() / inputs.len()));
+            Ok(each
+                .map(|((at, _, quad), logits)| {
+                    (*at, decode(Columns::from_logits(logits.to_vec(), classes), *quad))
+                })
+                .collect())
         };
         let read = || {
             let mut inputs: Vec<_> = looks.par_iter().enumerate().filter_map(input).collect();
@@ -189,32 +235,24 @@ impl Reader {
             let batches: Vec<_> = widths
                 .flat_map(|same| same.chunks((RUN_COLUMNS * height / same[0].1.len()).max(1)))
                 .collect();
-            batches.par_iter().with_max_len(1).map(|batch| self.read_batch(batch)).collect::<Result<Vec<_>>>()
+            batches.into_par_iter().with_max_len(1).map(run).collect::<Result<Vec<Vec<_>>>>()
         };
-        let mut found = vec![None; looks.len()];
-        for (at, words) in self.network.engine().threads().install(read)?.into_iter().flatten() {
-            found[at] = Some(words);
+        let mut found = Vec::from_iter(looks.iter().map(|_| None));
+        for (at, own) in self.network.engine().threads().install(read)?.into_iter().flatten() {
+            found[at] = Some(own);
         }
         Ok(found)
     }
 
-    fn read_batch(&self, inputs: &[(usize, Vec<i8>, Quad)]) -> Result<Vec<(usize, Vec<Word>)>> {
-        let model = self.network.model();
-        let pictures = inputs.iter().map(|(_, pixels, _)| &pixels[..]).collect::<Vec<_>>().concat();
-        let height = model.graph().input().height;
-        let size = Size { height, width: inputs[0].1.len() / height };
-        let logits = self.network.run(&pictures, size, Extras::default())?.logits;
-        let decode = |((at, _, quad), logits): (&(usize, _, Quad), &[f32])| {
-            let columns = Columns::from_logits(logits.to_vec(), model.alphabet().classes());
-            let word = |decode::Phrase { text, confidence, extent }| Word {
-                text,
-                confidence,
-                quad: quad.part(extent.start, extent.end),
-                line: 0,
-            };
-            (*at, decode::words(columns, model, &self.rules).into_iter().map(word).collect())
+    /// The words of a line that lies in `quad`.
+    fn spell(&self, columns: Columns, quad: Quad) -> Vec<Word> {
+        let word = |decode::Phrase { text, confidence, extent }| Word {
+            text,
+            confidence,
+            quad: quad.part(extent.start, extent.end),
+            line: 0,
         };
-        Ok(inputs.par_iter().zip(logits.par_chunks(logits.len() / inputs.len())).map(decode).collect())
+        decode::words(columns, self.network.model(), &self.rules).into_iter().map(word).collect()
     }
 }
 

@@ -4,30 +4,23 @@ use std::num::NonZeroUsize;
 
 use rayon::prelude::*;
 
-use super::looks::{Look, View};
-use super::{Line, MAX_ASPECT, Reader, Reading, TALL, Word, known, length};
-use crate::decode::{self, Boxes, Detection, ELONGATED};
+use super::{Line, ROOM, Reader, Reading, TALL, Word, known, length, way_up_of};
+use crate::decode::{self, Boxes, Detection, clashes, joined};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::geometry::{Quad, Size};
 use crate::picture::{self, AsGrey, Pyramid};
-use crate::tasks::Detector;
+use crate::tasks::{Detector, each};
 
-/// How many of the longest words are read both ways, to see which way is up.
-const PROBES: usize = 4;
 /// The most boxes that are read as one.
 const PHRASE_BOXES: usize = 12;
 /// In heights: the widest gap between them, which may hide a word, and how far they may stray from a line.
 const PHRASE_GAP: f32 = 2.5;
 const PHRASE_HEIGHT: f32 = 1.6;
-/// The room that the reader gets at a box's ends, and above and below it, in heights.
-const ROOM: [f32; 2] = [0.15, 0.1];
 /// A box with this score casts no doubt on its words.
 const SURE_SCORE: f32 = 0.65;
 /// A word with this confidence needs no other reading.
 const SETTLED: f32 = 0.85;
-/// A turned picture must read this many times as well as an upright one.
-const TURN_ODDS: f32 = 1.3;
 
 /// A picture's boxes as the reader takes them. It is small, whatever the picture's size.
 #[derive(Clone, Debug)]
@@ -47,36 +40,14 @@ struct Candidate {
     line: Line,
 }
 
-/// One box for a run of them, at the first one's angle or along them, whichever is the tighter.
-fn joined(parts: &[Detection]) -> Detection {
-    let (first, last) = (parts[0].quad, parts[parts.len() - 1].quad);
-    let angles =
-        [first.angle(), (last.centre()[1] - first.centre()[1]).atan2(last.centre()[0] - first.centre()[0])];
-    let [own, along] = angles.map(|angle| Quad::enclosing(parts.iter().flat_map(|part| part.quad.0), angle));
-    let quad = if parts.len() > 1 && along.height() < own.height() { along } else { own };
-    Detection { quad, score: parts.iter().map(|part| part.score).fold(0.0, f32::max) }
-}
-
 /// Runs of boxes on one line. Read together, they give case, punctuation and the small words that were missed.
-fn phrases(found: &[Detection]) -> Vec<Vec<Detection>> {
-    let apart = decode::suppress(found.to_vec(), |own| own.quad, clashes);
-    let chains = decode::chains(&Vec::from_iter(apart.iter().map(|own| own.quad)), PHRASE_GAP);
-    let runs = chains
-        .iter()
-        .flat_map(|chain| chain.chunks(chain.len().div_ceil(chain.len().div_ceil(PHRASE_BOXES))));
-    let is_straight = |parts: &Vec<Detection>| {
-        joined(parts).quad.height()
-            < PHRASE_HEIGHT * parts.iter().map(|part| part.quad.height()).fold(0.0, f32::max)
+fn phrases(found: &[Detection]) -> Vec<(Detection, Vec<Detection>)> {
+    let runs = decode::runs(found.to_vec(), PHRASE_GAP);
+    let short = runs.iter().flat_map(|run| run.chunks(run.len().div_ceil(run.len().div_ceil(PHRASE_BOXES))));
+    let is_straight = |(whole, parts): &(Detection, Vec<Detection>)| {
+        whole.quad.height() < PHRASE_HEIGHT * parts.iter().map(|part| part.quad.height()).fold(0.0, f32::max)
     };
-    runs.filter(|run| run.len() > 1)
-        .map(|run| run.iter().map(|&at| apart[at]).collect())
-        .filter(is_straight)
-        .collect()
-}
-
-/// Whether two boxes cannot both be words.
-fn clashes(own: Quad, other: Quad) -> bool {
-    own.overlap(other) > 0.4 * own.area().min(other.area())
+    short.filter(|run| run.len() > 1).map(|run| (joined(run), run.to_vec())).filter(is_straight).collect()
 }
 
 impl Candidate {
@@ -147,8 +118,7 @@ impl PhotoReader {
 
     /// Reads many, whose words share batches.
     pub fn read_all(&self, pictures: &[impl AsGrey]) -> Result<Vec<Reading>> {
-        let prepare = || pictures.par_iter().map(|picture| self.prepare(picture)).collect::<Result<Vec<_>>>();
-        self.run(&Vec::from_iter(&self.engine().threads().install(prepare)?))
+        self.run(&Vec::from_iter(&each(self.engine(), pictures, |picture| self.prepare(picture))?))
     }
 
     /// The first half of [`read`](Self::read), after which the picture can be dropped: it finds the boxes.
@@ -164,17 +134,17 @@ impl PhotoReader {
             None => Pyramid::new(grey),
         };
         let found = self.detector.detect(&pyramid)?;
-        let quarters = self.turn(&pyramid, &found)?;
+        let quarters = way_up_of(&[&self.reader], &pyramid, &found)?.quarters();
         let found: Vec<_> =
             found.into_iter().map(|own| Detection { quad: own.quad.turned(quarters), ..own }).collect();
-        let candidate = |parts: Vec<Detection>| {
-            let whole = joined(&parts);
+        let candidate = |(whole, parts): (Detection, Vec<Detection>)| {
             let turns: &[usize] =
                 if whole.quad.height() > TALL * whole.quad.length() { &[0, 1, 3] } else { &[0] };
-            let views = turns.iter().map(|&turn| self.view(&pyramid, whole.quad.turned(turn))).collect();
+            let views =
+                turns.iter().map(|&turn| self.reader.view(&pyramid, whole.quad.turned(turn), ROOM)).collect();
             Candidate { whole, parts, line: Line { size, views } }
         };
-        let kinds = [phrases(&found), found.iter().map(|&own| vec![own]).collect()];
+        let kinds = [phrases(&found), found.iter().map(|&own| (own, vec![own])).collect()];
         let candidates =
             kinds.map(|all| self.engine().threads().install(|| all.into_par_iter().map(candidate).collect()));
         let scale = [
@@ -182,37 +152,6 @@ impl PhotoReader {
             size.height as f32 / pyramid.size().height as f32,
         ];
         Ok(Photo { size, scale, candidates })
-    }
-
-    /// A box with some room around it. The quad is as long as the view, and as high as the box.
-    fn view(&self, pyramid: &Pyramid, quad: Quad) -> (View, Quad) {
-        let [along, across] = ROOM.map(|share| share * quad.height());
-        let (roomy, height) = (quad.grown(along, across), self.reader.network.model().graph().input().height);
-        let width = picture::line_width((roomy.length() / roomy.height()).min(MAX_ASPECT), height);
-        (View { grey: pyramid.cut(roomy, Size { height, width }), hue: None }, quad.grown(along, 0.0))
-    }
-
-    /// The clockwise quarter turns that make the picture's text level.
-    fn turn(&self, pyramid: &Pyramid, found: &[Detection]) -> Result<usize> {
-        let aspect = |quad: Quad| (quad.length() / quad.height()).max(quad.height() / quad.length());
-        let mut long: Vec<_> = found.iter().filter(|own| aspect(own.quad) > ELONGATED).collect();
-        let promise = |own: &Detection| own.score.powi(2) * aspect(own.quad).min(5.0);
-        long.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
-        long.truncate(PROBES.max(long.len().isqrt()));
-        let mut merits = [0.0; 4];
-        for half_turns in 0..2 {
-            let quarters =
-                |own: &Detection| 2 * half_turns + usize::from(own.quad.height() > own.quad.length());
-            let views: Vec<_> =
-                long.iter().map(|own| self.view(pyramid, own.quad.turned(quarters(own)))).collect();
-            let readings = self.reader.look(views.iter().map(|view| (view, Look::Plain)).collect())?;
-            for (own, words) in long.iter().zip(readings.iter().flatten()) {
-                let sure = |word: &Word| word.confidence.powi(2) * length(word).saturating_sub(1) as f32;
-                merits[quarters(own)] += words.iter().map(sure).sum::<f32>();
-            }
-        }
-        merits[0] = TURN_ODDS * merits[0] + 1.0;
-        Ok((0..4).fold(0, |best, turn| if merits[turn] > merits[best] { turn } else { best }))
     }
 
     /// The second half, for a batch: it reads the boxes.

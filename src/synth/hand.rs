@@ -1,0 +1,114 @@
+//! Handwriting: a font's letters, each bent its own way, and digits traced from scans.
+
+use std::io::Read;
+use std::path::Path;
+
+use flate2::read::GzDecoder;
+use image::GrayImage;
+use imageproc::contours::find_contours_with_threshold;
+use tiny_skia::{PathBuilder, Point, Transform};
+
+use super::fonts::{EM, Glyph};
+use super::frame::bent;
+use super::{Dice, Materials};
+use crate::error::{Error, Result, in_file};
+use crate::geometry::Size;
+use crate::picture;
+
+/// A scan is enlarged to this side before its outline is traced.
+const TRACED: usize = 56;
+
+/// Scans of each digit, light on black.
+pub(super) struct Digits([Vec<GrayImage>; 10]);
+
+impl Digits {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let [images, labels] = ["images-idx3-ubyte.gz", "labels-idx1-ubyte.gz"].map(|name| {
+            let (path, mut bytes) = (folder.join(name), Vec::new());
+            in_file(&path, || Ok(GzDecoder::new(std::fs::File::open(&path)?).read_to_end(&mut bytes)?))
+                .map(|_| bytes)
+        });
+        let (images, labels, mut scans) = (images?, labels?, <[Vec<_>; 10]>::default());
+        let mut sort = || {
+            let (header, pixels) = images.split_first_chunk::<16>()?;
+            let [height, width] = [2, 3].map(|at| u32::from_be_bytes(header.as_chunks().0[at]));
+            let area = height.checked_mul(width).filter(|&area| area > 0)?;
+            for (pixels, &label) in pixels.chunks_exact(area as usize).zip(labels.get(8..)?) {
+                scans.get_mut(usize::from(label))?.push(GrayImage::from_raw(width, height, pixels.into())?);
+            }
+            scans.iter().all(|own| !own.is_empty()).then_some(())
+        };
+        in_file(folder, || {
+            sort().ok_or_else(|| Error::Input("its idx files do not hold all ten digits".into()))
+        })?;
+        Ok(Self(scans))
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
+    }
+
+    /// One of the scans as a glyph. The lower the `level` that is traced, the thicker its strokes.
+    fn trace(&self, digit: u32, level: u8, dice: &mut Dice) -> Option<Glyph> {
+        let (large, mut framed) = (
+            picture::resize(dice.pick(&self.0[digit as usize]), Size::square(TRACED)),
+            GrayImage::new(TRACED as u32 + 2, TRACED as u32 + 2),
+        );
+        image::imageops::replace(&mut framed, &large, 1, 1);
+        let mut path = PathBuilder::new();
+        for contour in find_contours_with_threshold::<i32>(&framed, level) {
+            let mut points = contour.points.iter().step_by(2).map(|point| (point.x as f32, point.y as f32));
+            points.next().into_iter().for_each(|(x, y)| path.move_to(x, y));
+            points.for_each(|(x, y)| path.line_to(x, y));
+            path.close();
+        }
+        let path = path.finish()?;
+        let (bounds, bearing) = (path.bounds(), 0.06 * EM);
+        let scale = 0.74 * EM / bounds.height().max(TRACED as f32 / 2.0);
+        let place = Transform::from_row(scale, 0.0, 0.0, scale, bearing, 0.0)
+            .pre_translate(-bounds.left(), -bounds.bottom());
+        Some(Glyph { outline: path.transform(place)?, advance: scale * bounds.width() + 2.0 * bearing })
+    }
+}
+
+/// One writer.
+pub(super) struct Hand<'a> {
+    slant: f32,
+    /// How much each letter strays from the font's, in ems.
+    tremor: f32,
+    digits: Option<&'a Digits>,
+    level: u8,
+}
+
+impl<'a> Hand<'a> {
+    pub fn new(materials: &'a Materials, dice: &mut Dice) -> Self {
+        let digits =
+            (!materials.digits.is_empty() && dice.chance(0.85)).then(|| dice.pick(&materials.digits));
+        Self {
+            slant: dice.bell(0.15) + 0.03,
+            tremor: dice.range(0.008..0.035),
+            digits,
+            level: dice.range(70.0..180.0) as u8,
+        }
+    }
+
+    pub fn write(&self, character: char, glyph: &Glyph, dice: &mut Dice) -> Option<Glyph> {
+        let traced = self
+            .digits
+            .zip(character.to_digit(10))
+            .and_then(|(scans, digit)| scans.trace(digit, self.level, dice));
+        let Glyph { outline, advance } = traced.as_ref().unwrap_or(glyph);
+        let [wider, taller, slant, drop] = [3.5, 3.0, 3.0, 1.2].map(|share| dice.bell(share * self.tremor));
+        let waves = [(); 4]
+            .map(|()| (dice.bell(self.tremor * EM * 0.7), dice.range(3.0..9.0) / EM, dice.range(0.0..6.3)));
+        let wave = |which: usize, at: f32| waves[which].0 * (waves[which].1 * at + waves[which].2).sin();
+        let bend = |Point { x, y }| Point {
+            x: x * (1.0 + wider) - y * (self.slant + slant) + wave(0, y) + wave(1, x),
+            y: y * (1.0 + taller) + drop * EM + wave(2, x) + wave(3, y),
+        };
+        Some(Glyph {
+            outline: bent(outline, bend)?,
+            advance: advance * (1.0 + wider) + dice.bell(self.tremor * EM),
+        })
+    }
+}

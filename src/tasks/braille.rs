@@ -1,0 +1,306 @@
+//! Braille: survey the picture for its scale and angle, find the cells, and see which way they read.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use image::GrayImage;
+use serde::Serialize;
+
+use super::tiles::{Row, Tiled};
+use crate::decode::braille::{
+    self, CELL_WIDTH, Dots, Found, Page, Proposal, Sighting, Survey, median, output, sigmoid,
+};
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::geometry::{Point, Quad, Rectangle, Rotation, Size};
+use crate::model::{Model, Task};
+use crate::picture::{self, AsGrey, Pyramid};
+use crate::plan::Extras;
+
+/// The narrowest cells, in pixels, whose width a survey measures well enough, and the fewest worth reading.
+const LEAST_WIDTH: f32 = 9.0;
+const LEAST_SURVEYED: f32 = 0.8;
+/// The least merit of a picture with Braille, and that from which no smaller Braille is looked for.
+const LEAST_MERIT: f32 = 1.8;
+const AMPLE_MERIT: f32 = 12.0;
+/// The mean confidence of cells that were read at the right scale and in the right light.
+const SURE: f32 = 0.75;
+/// Cells within this factor of the best width, and this many radians of level, are read as they are.
+const NEAR_WIDTH: f32 = 1.17;
+const NEAR_LEVEL: f32 = 0.1;
+/// In nats: that the picture is upright; that the side read under the usual light, and under the other, is the
+/// one wanted; and the odds that leave no doubt of it.
+const UPRIGHT: f32 = 4.0;
+const WANTED_SIDE: [f32; 2] = [5.0, 0.0];
+const CERTAIN: f32 = 12.0;
+
+/// One Braille cell.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Cell {
+    /// Its dots, as they are read.
+    pub cell: Dots,
+    /// Its left, top, right and bottom, in the picture's pixels.
+    #[serde(rename = "box")]
+    pub bounds: [u32; 4],
+    /// An estimate of the probability that all six dots are right.
+    pub confidence: f32,
+    /// Which line it is on, from 0.
+    pub line: usize,
+}
+
+impl Cell {
+    /// Its box.
+    pub fn quad(&self) -> Quad {
+        Quad::upright(self.bounds.map(|at| at as f32))
+    }
+}
+
+/// The Braille of a picture.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Braille {
+    /// The picture's width.
+    pub width: usize,
+    /// The picture's height.
+    pub height: usize,
+    /// Unicode Braille, with U+2800 for blank cells and line feeds between lines.
+    pub braille: String,
+    /// How far the picture was turned clockwise to be read.
+    pub rotation: Rotation,
+    /// Whether there are no cells because the picture shows only the other side's.
+    pub other_side_only: bool,
+    /// In reading order.
+    pub cells: Vec<Cell>,
+}
+
+/// Reads Braille on pages and signs, with cells 12 to 150 pixels wide.
+pub struct BrailleReader {
+    tiled: Tiled,
+    /// How far to turn pictures clockwise. Without it, that is found from the cells.
+    pub rotation: Option<Rotation>,
+    /// Whether pictures show the back of the text, as dents.
+    pub reverse_side: bool,
+}
+
+/// The picture, turned and scaled so that its cells are level and of the best width.
+#[derive(Clone, Copy)]
+struct View {
+    /// The whole view, in the picture.
+    frame: Quad,
+    size: Size,
+}
+
+impl View {
+    fn new(picture: Size, width: f32, angle: f32) -> Self {
+        // Whole steps and right angles keep the picture sharp.
+        let snapped = |value: f32, unit: f32, near: f32| {
+            Some((value / unit).round() * unit).filter(|own| (own - value).abs() < near).unwrap_or(value)
+        };
+        let step = snapped((width / CELL_WIDTH).log2(), 1.0, NEAR_WIDTH.log2()).exp2().max(0.5);
+        let corners = Quad::from(Rectangle::from(picture)).0;
+        let frame = Quad::enclosing(corners.into_iter(), snapped(angle, FRAC_PI_2, NEAR_LEVEL));
+        let [width, height] =
+            [frame.length(), frame.height()].map(|side| ((side / step).round() as usize).max(1));
+        Self { frame, size: Size { height, width } }
+    }
+
+    /// The picture's pixels in one of its own.
+    fn step(&self) -> f32 {
+        self.frame.length() / self.size.width as f32
+    }
+
+    fn to_picture(self, [x, y]: Point) -> Point {
+        let [origin, right, _, below] = self.frame.0;
+        let (across, down) = (x / self.size.width as f32, y / self.size.height as f32);
+        [0, 1].map(|k| origin[k] + across * (right[k] - origin[k]) + down * (below[k] - origin[k]))
+    }
+
+    fn turned(self) -> Self {
+        Self { frame: self.frame.turned(2), ..self }
+    }
+
+    fn rotation(&self) -> Rotation {
+        Rotation::levelling(self.frame.angle())
+    }
+}
+
+/// The cells of one view.
+struct Attempt {
+    view: View,
+    page: Page,
+    /// Whether they read best upside down.
+    turned: bool,
+    /// In nats, that they are of the side that is wanted.
+    odds: f32,
+}
+
+impl Attempt {
+    fn is_sure(&self) -> bool {
+        self.page.merit() > SURE * self.page.cells().count() as f32
+    }
+
+    fn worth(&self) -> f32 {
+        self.page.merit() * (0.2 + 0.8 * sigmoid(self.odds))
+    }
+}
+
+impl BrailleReader {
+    /// With the embedded model, `braille`.
+    pub fn new(engine: &Engine) -> Result<Self> {
+        Self::with_model(engine, Model::named("braille")?)
+    }
+
+    /// With any trained Braille detector.
+    pub fn with_model(engine: &Engine, model: Model) -> Result<Self> {
+        Ok(Self {
+            tiled: Tiled::new(super::load(engine, model, Task::Braille)?),
+            rotation: None,
+            reverse_side: false,
+        })
+    }
+
+    /// The engine that it runs on.
+    pub fn engine(&self) -> &Engine {
+        self.tiled.network.engine()
+    }
+
+    /// Reads many pictures.
+    pub fn read_all(&self, pictures: &[impl AsGrey]) -> Result<Vec<Braille>> {
+        super::each(self.engine(), pictures, |picture| self.read(picture))
+    }
+
+    /// Reads one picture.
+    pub fn read(&self, picture: &impl AsGrey) -> Result<Braille> {
+        let pyramid = Pyramid::new(picture.as_grey());
+        let (size, mut best, mut other_side_only) = (pyramid.size(), None::<Attempt>, false);
+        let mut tried = f32::MAX;
+        for (number, level) in pyramid.levels().iter().enumerate().rev() {
+            let sightings = self.gather(
+                Size::of(level),
+                |part| picture::crop(level, part),
+                |outputs, _| Sighting::of(outputs),
+            )?;
+            let is_clear =
+                |own: &Survey| own.cells >= LEAST_SURVEYED && (own.width >= LEAST_WIDTH || number == 0);
+            let Some(survey) = Survey::of(sightings, self.tiled.stride as f32).filter(is_clear) else {
+                continue;
+            };
+            let width = survey.width * (1 << number) as f32;
+            if (width / tried).ln().abs() < NEAR_WIDTH.ln() && best.is_some() {
+                continue;
+            }
+            tried = width;
+            let attempt = self.either_light(&pyramid, width, &survey)?;
+            let (merit, is_wanted) = (attempt.page.merit(), attempt.odds >= 0.0);
+            let is_sure = attempt.is_sure();
+            other_side_only = merit >= AMPLE_MERIT && !is_wanted;
+            if is_wanted && merit >= LEAST_MERIT && best.as_ref().is_none_or(|best| merit > best.page.merit())
+            {
+                best = Some(attempt);
+            }
+            if merit >= AMPLE_MERIT && is_sure {
+                break;
+            }
+        }
+        let (Size { height, width }, rotation) = (size, self.rotation.unwrap_or_default());
+        let blank =
+            Braille { width, height, braille: String::new(), rotation, other_side_only, cells: Vec::new() };
+        Ok(best.map_or(blank, |attempt| self.finish(attempt, size)))
+    }
+
+    /// What `take` finds among the pixels of a picture's map, from each one's outputs and its column and row.
+    fn gather<T: Send>(
+        &self,
+        size: Size,
+        cut: impl Fn(Rectangle) -> GrayImage + Sync,
+        take: impl Fn(&[f32], [usize; 2]) -> Option<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let tiles = self.tiled.run(size, cut, Extras { logits: true, profile: false }, |output, rows| {
+            let (all, take) = (output.logits.as_chunks::<{ output::COUNT }>().0, &take);
+            Vec::from_iter(rows.flat_map(|Row { x, y, pixels }| {
+                (x..).zip(&all[pixels]).filter_map(move |(x, own)| take(own, [x, y]))
+            }))
+        })?;
+        Ok(tiles.into_iter().flatten().collect())
+    }
+
+    /// The detector reads dots that seem lit from the top or the left. In the picture turned by half it reads
+    /// the others, which are the back's dents, or bumps in contrary light. Their patterns tell which.
+    fn either_light(&self, pyramid: &Pyramid, width: f32, survey: &Survey) -> Result<Attempt> {
+        let mut angle = survey.angle;
+        if let Some(rotation) = self.rotation {
+            let wanted = -(rotation.quarters() as f32) * FRAC_PI_2;
+            angle += ((wanted - angle) / FRAC_PI_2).round() * FRAC_PI_2;
+        }
+        // The picture's top becomes the view's top or left, or for dents its bottom or right.
+        let angle = (angle + 1.1).rem_euclid(PI) - 1.1 + if self.reverse_side { PI } else { 0.0 };
+        let mut usual = self.attempt(pyramid, View::new(pyramid.size(), width, angle), 0)?;
+        let measured = median(usual.page.cells().map(|cell| cell.quad.length()))
+            .filter(|_| usual.page.merit() >= LEAST_MERIT);
+        if let Some(measured) = measured.filter(|own| (own / CELL_WIDTH).ln().abs() > 1.4 * NEAR_WIDTH.ln()) {
+            usual =
+                self.attempt(pyramid, View::new(pyramid.size(), measured * usual.view.step(), angle), 0)?;
+        }
+        let merit = usual.page.merit();
+        if usual.odds > CERTAIN && usual.is_sure() && merit > 0.3 * survey.cells {
+            return Ok(usual);
+        }
+        let contrary = self.attempt(pyramid, usual.view.turned(), 1)?;
+        // A code that is not listed may seem mirrored, so that alone never rejects the usual side.
+        Ok(if contrary.worth() > 1.1 * usual.worth() && (contrary.odds >= 0.0 || merit < AMPLE_MERIT) {
+            contrary
+        } else {
+            Attempt { odds: 0.0, ..usual }
+        })
+    }
+
+    fn attempt(&self, pyramid: &Pyramid, view: View, light: usize) -> Result<Attempt> {
+        let cut =
+            |part: Rectangle| pyramid.cut(Quad::from(part).map(|corner| view.to_picture(corner)), part.size);
+        let proposals =
+            self.gather(view.size, cut, |outputs, at| Proposal::of(outputs, at, self.tiled.stride as f32))?;
+        let whole = Quad::from(Rectangle::from(pyramid.size()));
+        let mut cells = braille::merge(proposals);
+        cells.retain(|cell| whole.contains(view.to_picture(cell.quad.centre())));
+        let page = Page::new(&cells);
+        let best = |mirrored: bool| {
+            let fluency = |turned: bool| {
+                let rotation = if turned { view.turned() } else { view }.rotation();
+                let prior = match self.rotation {
+                    Some(given) if given != rotation => f32::NEG_INFINITY,
+                    _ => UPRIGHT * f32::from(rotation == Rotation::default()),
+                };
+                page.fluency(turned, mirrored) + prior
+            };
+            let [upright, turned] = [false, true].map(fluency);
+            (upright.max(turned), turned > upright)
+        };
+        let ((wanted, turned), (other, _)) = (best(self.reverse_side), best(!self.reverse_side));
+        Ok(Attempt { view, page, turned, odds: wanted - other + WANTED_SIDE[light] })
+    }
+
+    fn finish(&self, Attempt { view, page, turned, .. }: Attempt, Size { height, width }: Size) -> Braille {
+        let page = page.flipped(turned, self.reverse_side);
+        let rotation = if turned { view.turned() } else { view }.rotation();
+        let cell = |line, &Found { quad, dots, confidence }: &Found| {
+            // An upright box of the cell's own size, which the bounds of a tilted one would exceed.
+            let quad = quad.map(|corner| view.to_picture(corner));
+            let angle = rotation.quarters() as f32 * FRAC_PI_2;
+            let [low, high] = Quad::around(quad.centre(), quad.length(), quad.height(), angle).bounds();
+            let bounds = [low[0], low[1], high[0].min(width as f32), high[1].min(height as f32)]
+                .map(|at| at.round() as u32);
+            Cell { cell: dots, bounds, confidence, line }
+        };
+        let cells = page
+            .0
+            .iter()
+            .enumerate()
+            .flat_map(|(line, own)| own.iter().map(move |(_, found)| cell(line, found)));
+        Braille {
+            width,
+            height,
+            braille: page.text(),
+            rotation,
+            other_side_only: false,
+            cells: cells.collect(),
+        }
+    }
+}
