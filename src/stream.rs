@@ -8,17 +8,26 @@ use rayon::prelude::*;
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::picture;
+use crate::picture::{self, Page};
 
 /// A batch for crops, which are small.
 pub const CROPS: usize = 512;
 
-/// An input's path, and what was made of it. An error does not repeat the path.
-pub type Item<T> = (PathBuf, Result<T>);
+/// Where a picture came from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// Its file.
+    pub path: PathBuf,
+    /// In a file with several pages, which one it is, from 1.
+    pub page: Option<usize>,
+}
 
-/// Decodes each input (`-` is standard input) and `prepare`s it, `run`s the prepared ones in batches, and
-/// hands each batch to `emit`, in order. A batch takes what has arrived, up to `batch` inputs, and never waits
-/// to be filled.
+/// A picture's origin, and what was made of it. An error does not repeat the path.
+pub type Item<T> = (Origin, Result<T>);
+
+/// Decodes each page of each input (`-` is standard input) and `prepare`s it, `run`s the prepared ones in batches,
+/// and hands each batch to `emit`, in order. A batch takes what has arrived, up to `batch` pictures, and never
+/// waits to be filled.
 ///
 /// A bad input fails alone. An error from `run` or `emit` ends the stream.
 pub fn run<P: Send + Sync, T: Send, E: From<Error>>(
@@ -31,15 +40,8 @@ pub fn run<P: Send + Sync, T: Send, E: From<Error>>(
 ) -> Result<(), E> {
     let (sender, arrivals) = sync_channel(batch);
     // Not joined, since it may be waiting on a pipe when the stream ends early.
-    std::thread::spawn(move || inputs.into_iter().try_for_each(|input| sender.send(input)).is_ok());
-    let load = |input: Result<PathBuf>| match input {
-        Ok(path) => {
-            let prepared = decode(&path).and_then(&prepare);
-            (path, prepared)
-        }
-        Err(Error::File { path, cause }) => (path, Err(*cause)),
-        Err(error) => (PathBuf::new(), Err(error)),
-    };
+    std::thread::spawn(move || inputs.flat_map(pages).try_for_each(|page| sender.send(page)).is_ok());
+    let load = |(origin, page): Item<Page>| (origin, page.and_then(|page| prepare(page.decode()?)));
     let mut ready: Vec<Item<P>> = Vec::new();
     loop {
         let first = if ready.is_empty() { arrivals.recv().ok() } else { arrivals.try_recv().ok() };
@@ -51,17 +53,22 @@ pub fn run<P: Send + Sync, T: Send, E: From<Error>>(
         let (results, next) =
             engine.threads().join(|| run(&prepared), || paths.into_par_iter().map(load).collect());
         let mut results = results?.into_iter();
-        let pair = |(path, prepared): Item<P>| {
-            (path, prepared.map(|own| (own, results.next().expect("one for each input"))))
+        let pair = |(origin, prepared): Item<P>| {
+            (origin, prepared.map(|own| (own, results.next().expect("one for each input"))))
         };
         emit(std::mem::replace(&mut ready, next).into_iter().map(pair).collect())?;
     }
 }
 
-fn decode(path: &Path) -> Result<DynamicImage> {
-    if path == Path::new("-") {
-        picture::read(std::io::stdin())
-    } else {
-        picture::read(std::fs::File::open(path)?)
-    }
+fn pages(input: Result<PathBuf>) -> impl Iterator<Item = Item<Page>> {
+    let (pages, path) = match input {
+        Ok(path) if path == Path::new("-") => (picture::pages_of(std::io::stdin()), path),
+        Ok(path) => (picture::pages(&path), path),
+        Err(Error::File { path, cause }) => (vec![Err(*cause)], path),
+        Err(error) => (vec![Err(error)], PathBuf::new()),
+    };
+    let are_several = pages.len() > 1;
+    (1..)
+        .zip(pages)
+        .map(move |(number, page)| (Origin { path: path.clone(), page: are_several.then_some(number) }, page))
 }

@@ -38,7 +38,7 @@ impl ReadScore {
     ) -> Result<(Self, Vec<Misread>)> {
         let (mut score, mut errors) = (Self::default(), Vec::new());
         let load = |Labelled { path, .. }: &Labelled| {
-            in_file(path, || reader.prepare(&picture::read(std::fs::File::open(path)?)?))
+            picture::open(path).and_then(|crop| in_file(path, || reader.prepare(&crop)))
         };
         for batch in crops.chunks(BATCH) {
             let loaded: Vec<_> =

@@ -114,9 +114,12 @@ impl AsGrey for DynamicImage {
         let pixels = match self {
             Self::ImageLuma8(grey) => return grey.as_grey(),
             Self::ImageRgb8(colours) => project(triples(colours)),
-            _ if colour.has_alpha() => project(triples(&flatten(&self.to_rgba8()))),
+            Self::ImageRgba8(colours) if colours.pixels().all(|pixel| pixel[3] == u8::MAX) => {
+                project(quadruples(colours))
+            }
+            _ if colour.has_alpha() => project(triples(&flatten(&with_alpha(self)))),
             Self::ImageLuma16(deep) => stretch(deep),
-            _ => project(stretch(&self.to_rgb16()).as_chunks().0),
+            _ => project(stretch(&self.to_rgb16()).as_chunks::<3>().0),
         };
         Grey { size: Size::of(self), pixels: pixels.into() }
     }
@@ -124,13 +127,30 @@ impl AsGrey for DynamicImage {
     fn as_hue(&self) -> Option<Grey<'_>> {
         let colours = match self {
             Self::ImageRgb8(colours) => Cow::Borrowed(colours),
-            _ => Cow::Owned(flatten(&self.color().has_color().then(|| self.to_rgba8())?)),
+            _ => Cow::Owned(flatten(&*self.color().has_color().then(|| with_alpha(self))?)),
         };
         let without_grey = |pixel: Axis| pixel.map(|level| level - pixel.iter().sum::<f32>() / 3.0);
         let spread = Spread::of(triples(&colours), without_grey);
         let axis = spread.main_axis();
         (spread.variance(axis) > LEAST_HUE_VARIANCE)
             .then(|| Grey { size: Size::of(self), pixels: project_onto(triples(&colours), axis).into() })
+    }
+}
+
+fn with_alpha(picture: &DynamicImage) -> Cow<'_, RgbaImage> {
+    match picture {
+        DynamicImage::ImageRgba8(colours) => Cow::Borrowed(colours),
+        _ if picture.color().bytes_per_pixel() == picture.color().channel_count() => {
+            Cow::Owned(picture.to_rgba8())
+        }
+        _ => {
+            let (mut colours, levels) = (picture.to_rgba8(), stretch(&picture.to_rgb16()));
+            colours
+                .pixels_mut()
+                .zip(levels.chunks(3))
+                .for_each(|(pixel, own)| pixel.0[..3].copy_from_slice(own));
+            Cow::Owned(colours)
+        }
     }
 }
 
@@ -167,8 +187,12 @@ fn triples(picture: &RgbImage) -> &[[u8; 3]] {
     picture.as_raw()[..3 * Size::of(picture).area()].as_chunks().0
 }
 
+fn quadruples(picture: &RgbaImage) -> &[[u8; 4]] {
+    picture.as_raw()[..4 * Size::of(picture).area()].as_chunks().0
+}
+
 /// Brightness, or where the colours differ mainly in hue, the axis along which they differ most.
-fn project(pixels: &[[u8; 3]]) -> Vec<u8> {
+fn project<const N: usize>(pixels: &[[u8; N]]) -> Vec<u8> {
     let spread = Spread::of(pixels, |pixel| pixel);
     let axis = spread.main_axis();
     // False for a flat picture, whose axis is not a number.
@@ -177,10 +201,10 @@ fn project(pixels: &[[u8; 3]]) -> Vec<u8> {
 }
 
 /// The magnitudes of `axis` sum to 1.
-fn project_onto(pixels: &[[u8; 3]], axis: Axis) -> Vec<u8> {
+fn project_onto<const N: usize>(pixels: &[[u8; N]], axis: Axis) -> Vec<u8> {
     let weights = axis.map(|weight| (weight * 65536.0).round() as i32);
     let offset = 32768 - 255 * weights.iter().map(|&weight| weight.min(0)).sum::<i32>();
-    let level = |pixel: &[u8; 3]| (0..3).fold(offset, |sum, k| sum + weights[k] * i32::from(pixel[k])) >> 16;
+    let level = |pixel: &[u8; N]| (0..3).fold(offset, |sum, k| sum + weights[k] * i32::from(pixel[k])) >> 16;
     pixels.iter().map(|pixel| level(pixel) as u8).collect()
 }
 
@@ -196,9 +220,11 @@ fn dot(a: Axis, b: Axis) -> f32 {
 struct Spread([Axis; 3]);
 
 impl Spread {
-    fn of(pixels: &[[u8; 3]], part: impl Fn(Axis) -> Axis + Copy) -> Self {
-        let samples =
-            pixels.iter().step_by((pixels.len() / SAMPLES) | 1).map(move |pixel| part(pixel.map(f32::from)));
+    fn of<const N: usize>(pixels: &[[u8; N]], part: impl Fn(Axis) -> Axis + Copy) -> Self {
+        let samples = pixels
+            .iter()
+            .step_by((pixels.len() / SAMPLES) | 1)
+            .map(move |pixel| part([0, 1, 2].map(|k| f32::from(pixel[k]))));
         let share = 1.0 / samples.len() as f32;
         let mean = samples.clone().fold([0.0; 3], |sum, pixel| [0, 1, 2].map(|k| sum[k] + pixel[k] * share));
         let mut sums = [[0.0f32; 3]; 3];

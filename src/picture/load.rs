@@ -1,78 +1,168 @@
 //! Decoding a picture as a viewer shows it.
 
-use std::io::{Cursor, Read};
-use std::path::Path;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
+use super::tiff;
 use crate::error::{Error, Result, in_file};
 
 /// The most pixels that a picture may have.
 pub const MAX_PIXELS: u64 = 250_000_000;
 /// Room for the largest picture as uncompressed 16-bit RGBA.
 const MAX_BYTES: u64 = MAX_PIXELS * 8;
+/// Enough of a file to tell its format.
+const SIGNATURE: u64 = 16;
 
-/// Decodes a picture file, whatever its extension, and applies its EXIF orientation.
+/// Decodes a picture file, whatever its extension, and applies its EXIF orientation. Of a TIFF with several
+/// pages it gives the first; [`pages`] gives them all.
 pub fn open(path: impl AsRef<Path>) -> Result<DynamicImage> {
-    in_file(path.as_ref(), || read(std::fs::File::open(&path)?))
-}
-
-/// Like [`open`], for a stream.
-pub fn read(stream: impl Read) -> Result<DynamicImage> {
-    let mut bytes = Vec::new();
-    stream.take(MAX_BYTES).read_to_end(&mut bytes)?;
-    decode(&bytes)
+    in_file(path.as_ref(), || pages(path.as_ref()).swap_remove(0)?.decode())
 }
 
 /// Like [`open`], for a file's contents.
 pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
-    if bytes.is_empty() {
-        return Err(Error::Picture("the file is empty".into()));
+    pages_of(bytes).swap_remove(0)?.decode()
+}
+
+/// A picture that is still to be decoded: a whole file, or one page of a TIFF.
+#[derive(Clone, Debug)]
+pub struct Page {
+    source: Source,
+    directory: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+enum Source {
+    File(PathBuf),
+    Bytes(Arc<[u8]>),
+}
+
+trait Seekable: BufRead + Seek {}
+impl<T: BufRead + Seek> Seekable for T {}
+
+impl Source {
+    /// The source from its start, and its first few bytes.
+    fn open(&self) -> Result<(Box<dyn Seekable>, Vec<u8>)> {
+        let mut source: Box<dyn Seekable> = match self {
+            Self::File(path) => Box::new(BufReader::with_capacity(1 << 16, File::open(path)?)),
+            Self::Bytes(bytes) => Box::new(Cursor::new(bytes.clone())),
+        };
+        let start = source.fill_buf()?.iter().take(SIGNATURE as usize).copied().collect();
+        Ok((source, start))
     }
-    if let Some(advice) = unsupported(bytes) {
-        return Err(Error::Picture(advice.into()));
+
+    fn pages(self) -> Vec<Result<Page>> {
+        let page = |directory| Page { source: self.clone(), directory };
+        match self.open() {
+            Ok((source, start)) if tiff::is_tiff(&start) => {
+                tiff::directories(source).into_iter().map(|found| Ok(page(Some(found?)))).collect()
+            }
+            Ok(_) => vec![Ok(page(None))],
+            Err(error) => vec![Err(error)],
+        }
     }
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-    let is_jpeg = reader.format() == Some(ImageFormat::Jpeg);
-    let mut limits = image::Limits::default();
-    limits.max_alloc = Some(MAX_BYTES);
+}
+
+/// The pages of a file, of which there is at least one. Errors do not name the file.
+pub fn pages(path: &Path) -> Vec<Result<Page>> {
+    match path.is_file() {
+        true => Source::File(path.into()).pages(),
+        // A pipe can be read only once.
+        false => File::open(path).map_or_else(|error| vec![Err(error.into())], pages_of),
+    }
+}
+
+/// The same for a stream, which is read into memory.
+pub fn pages_of(stream: impl Read) -> Vec<Result<Page>> {
+    let (mut bytes, mut stream) = (Vec::new(), stream.take(SIGNATURE));
+    let mut read = || {
+        stream.read_to_end(&mut bytes)?;
+        if !tiff::is_tiff(&bytes) {
+            format(&bytes)?;
+        }
+        stream.set_limit(MAX_BYTES);
+        Ok(stream.read_to_end(&mut bytes)?)
+    };
+    read().map_or_else(|error| vec![Err(error)], |_| Source::Bytes(bytes.into()).pages())
+}
+
+impl Page {
+    /// Its pixels.
+    pub fn decode(&self) -> Result<DynamicImage> {
+        let (mut source, start) = self.source.open()?;
+        if let Some(directory) = self.directory {
+            return tiff::decode(source, directory);
+        }
+        let format = format(&start)?;
+        if format == ImageFormat::Jpeg {
+            check_jpeg(&mut source)?;
+        }
+        decode_as(source, format)
+    }
+}
+
+/// The format of a file that starts so, or what to do about it.
+fn format(start: &[u8]) -> Result<ImageFormat> {
+    let advice = match (start.get(4..12), image::guess_format(start)) {
+        (_, Ok(format)) if format.reading_enabled() => return Ok(format),
+        _ if start.is_empty() => "the file is empty".into(),
+        (Some(b"ftypheic" | b"ftypheix" | b"ftypmif1" | b"ftyphevc" | b"ftypmsf1"), _) => {
+            "it is HEIC; convert it with `heif-convert IN.heic OUT.jpg`".into()
+        }
+        _ if start.starts_with(b"%PDF") => {
+            "it is a PDF; convert it with `pdftoppm -r 200 -png IN.pdf OUT`".into()
+        }
+        (_, Ok(format)) => {
+            format!("it is {}; convert it with `magick IN OUT.png`", format!("{format:?}").to_uppercase())
+        }
+        _ => "it is not a PNG, JPEG, WebP, TIFF, BMP or GIF file".into(),
+    };
+    Err(Error::Picture(advice))
+}
+
+pub(super) fn check_size(width: u32, height: u32) -> Result<()> {
+    match u64::from(width) * u64::from(height) {
+        ..=MAX_PIXELS => Ok(()),
+        _ => Err(Error::Picture(format!("{width}×{height} is over {} megapixels", MAX_PIXELS / 1_000_000))),
+    }
+}
+
+/// `image` fills the rest of a truncated JPEG with grey, so one that lacks its end marker must prove itself.
+fn check_jpeg(source: &mut Box<dyn Seekable>) -> Result<()> {
+    let mut end = [0; 2];
+    source.seek(SeekFrom::End(-2))?;
+    source.read_exact(&mut end)?;
+    source.rewind()?;
+    let damaged = |cause: zune_jpeg::errors::DecodeErrors| {
+        Error::Picture(format!("the JPEG is truncated or damaged ({})", cause.to_string().trim()))
+    };
+    let strict = DecoderOptions::default()
+        .set_strict_mode(end != [0xff, 0xd9])
+        .set_max_width(usize::MAX)
+        .set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(&mut *source, strict);
+    decoder.decode_headers().map_err(damaged)?;
+    decoder.info().into_iter().try_for_each(|info| check_size(info.width.into(), info.height.into()))?;
+    if strict.strict_mode() {
+        decoder.decode().map_err(damaged)?;
+    }
+    Ok(source.rewind()?)
+}
+
+pub(super) fn decode_as(source: impl BufRead + Seek, format: ImageFormat) -> Result<DynamicImage> {
+    let (mut reader, mut limits) = (ImageReader::with_format(source, format), image::Limits::default());
+    limits.max_alloc = Some(2 * MAX_BYTES);
     reader.limits(limits);
     let mut decoder = reader.into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    if u64::from(width) * u64::from(height) > MAX_PIXELS {
-        return Err(Error::Picture(format!(
-            "{width}×{height} is over {} megapixels",
-            MAX_PIXELS / 1_000_000
-        )));
-    }
-    // `image` fills the rest of a truncated JPEG with grey. One that lacks its end marker must prove itself.
-    if is_jpeg && !bytes.ends_with(&[0xff, 0xd9]) {
-        let strict = DecoderOptions::default()
-            .set_strict_mode(true)
-            .set_max_width(usize::MAX)
-            .set_max_height(usize::MAX);
-        let decoded = JpegDecoder::new_with_options(Cursor::new(bytes), strict).decode();
-        decoded.map_err(|cause| {
-            Error::Picture(format!("the JPEG is truncated or damaged ({})", cause.to_string().trim()))
-        })?;
-    }
+    check_size(decoder.dimensions().0, decoder.dimensions().1)?;
     let orientation = decoder.orientation()?;
     let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);
     Ok(picture)
-}
-
-/// What to do about a common format that cannot be decoded.
-fn unsupported(bytes: &[u8]) -> Option<&'static str> {
-    match bytes.get(4..12) {
-        Some(b"ftypheic" | b"ftypheix" | b"ftypmif1") => {
-            Some("it is HEIC; convert it with `heif-convert IN.heic OUT.jpg`")
-        }
-        _ if bytes.starts_with(b"%PDF") => {
-            Some("it is a PDF; convert it with `pdftoppm -r 200 -png IN.pdf OUT`")
-        }
-        _ => None,
-    }
 }

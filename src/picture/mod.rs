@@ -6,11 +6,12 @@ mod load;
 pub mod overlay;
 mod prepare;
 mod pyramid;
+mod tiff;
 mod trim;
 
 pub use files::{files_in, has_picture_extension};
 pub use grey::{AsGrey, Grey};
-pub use load::{MAX_PIXELS, decode, open, read};
+pub use load::{MAX_PIXELS, Page, decode, open, pages, pages_of};
 pub use prepare::{
     INPUT_SCALE, LINE_STEP, is_light_on_dark, line_aspect, line_width, resize, standardise,
     standardise_locally,

@@ -77,7 +77,7 @@ impl Materials {
             word_lists.iter_mut().flat_map(|list| list.extract_if(.., |word| !word.is_ascii())).collect();
         word_lists.retain(|list| !list.is_empty());
         let photos = load_all(&folder.join("photos"), picture::has_picture_extension, |path| {
-            let photo = picture::read(std::fs::File::open(path)?)?;
+            let photo = picture::decode(&std::fs::read(path)?)?;
             Ok(Some(Plane::from_grey(&picture::resize(&photo, Self::PHOTO))))
         })?;
         let with_fonts = |letters: Vec<char>| {

@@ -117,7 +117,7 @@ impl Recipe {
     pub fn open(source: &Path) -> Result<Self> {
         let recipe = match BUILT_IN.iter().find(|(name, _)| source == Path::new(name)) {
             Some((_, text)) => Self::parse(text),
-            None => std::fs::read_to_string(source).map_err(Into::into).and_then(|text| Self::parse(&text)),
+            None => bcednet::text::read(source).map_err(Into::into).and_then(|text| Self::parse(&text)),
         };
         recipe.with_context(|| source.display().to_string())
     }

@@ -12,7 +12,7 @@ use bcednet::{Braille, BrailleReader, formats};
 use serde::Serialize;
 
 use crate::inputs::Inputs;
-use crate::out::{Out, written};
+use crate::out::{Out, draw};
 use crate::report::{Printed, Report};
 use crate::{Common, Usage};
 
@@ -126,7 +126,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             let marks = cells.iter().map(|cell| (cell.quad(), cell.confidence, letter(cell)));
             let (size, text) =
                 (Size { height: *height, width: *width }, found.text.as_deref().unwrap_or_default());
-            written(&path, |path| overlay::boxes(&preview, size, marks, text).save(path))?;
+            draw(&path, overlay::boxes(&preview, size, marks, text))?;
         }
         Ok(found)
     })

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use bcednet::{Error, picture};
+use bstr::ByteSlice;
 
 use crate::Usage;
+use crate::out::is_drawn;
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -40,22 +42,19 @@ impl Inputs {
         let named = self.paths.clone().into_iter().map(Ok);
         Ok(named.chain(listed).flat_map(move |path| -> Box<dyn Iterator<Item = _> + Send> {
             match path {
-                Ok(folder) if folder.is_dir() => Box::new(search(&folder, out.as_deref())),
+                Ok(folder) if folder.is_dir() => Box::new(search(&folder, out.clone())),
                 other => Box::new(std::iter::once(other)),
             }
         }))
     }
 }
 
-/// The pictures in a folder, but for those in an `out` folder below it.
-fn search(folder: &Path, out: Option<&Path>) -> impl Iterator<Item = bcednet::Result<PathBuf>> + use<> {
-    let below = out
-        .zip(folder.canonicalize().ok())
-        .and_then(|(out, whole)| Some(folder.join(out.strip_prefix(whole).ok()?)));
-    let below = below.filter(|below| below != folder);
-    picture::files_in(folder, move |path| {
-        picture::has_picture_extension(path) && !below.as_ref().is_some_and(|below| path.starts_with(below))
-    })
+/// The pictures in a folder, but for those that were drawn into `out`.
+fn search(folder: &Path, out: Option<PathBuf>) -> impl Iterator<Item = bcednet::Result<PathBuf>> + use<> {
+    let is_output = move |path: &Path| {
+        out.is_some() && path.parent().and_then(|own| own.canonicalize().ok()) == out && is_drawn(path)
+    };
+    picture::files_in(folder, move |path| picture::has_picture_extension(path) && !is_output(path))
 }
 
 fn listed(list: PathBuf) -> Result<impl Iterator<Item = bcednet::Result<PathBuf>> + Send> {
@@ -64,14 +63,31 @@ fn listed(list: PathBuf) -> Result<impl Iterator<Item = bcednet::Result<PathBuf>
         false => Box::new(std::fs::File::open(&list).with_context(|| list.display().to_string())?),
     };
     ensure!(!list.is_dir(), "{}: it is a folder, not a list of paths", list.display());
-    let path = move |line: std::io::Result<String>| match line {
-        Ok(line) => {
-            let line = line.trim_start_matches('\u{feff}');
-            // Windows quotes a path that it copies, and editors leave spaces. A file may have either in its name.
-            let tidy = if Path::new(line).exists() { line } else { line.trim().trim_matches('"') };
-            (!tidy.is_empty()).then(|| Ok(if tidy == "-" { "./-" } else { tidy }.into()))
-        }
-        Err(cause) => Some(Err(Error::File { path: list.clone(), cause: Box::new(cause.into()) })),
+    let path = move |line: std::io::Result<Vec<u8>>| {
+        let line = line.and_then(|bytes| {
+            if bytes.contains(&0) {
+                Err(std::io::Error::other("it is not UTF-8 text with a path on each line"))
+            } else {
+                Ok(bytes)
+            }
+        });
+        line.map(path_of).map_err(|cause| Error::File { path: list.clone(), cause: Box::new(cause.into()) })
     };
-    Ok(BufReader::new(source).lines().filter_map(path))
+    // A list that cannot be read is reported once.
+    let paths = BufReader::new(source)
+        .split(b'\n')
+        .map(path)
+        .scan(false, |failed, path| (!std::mem::replace(failed, path.is_err())).then_some(path));
+    Ok(paths.filter(|path| !path.as_ref().is_ok_and(|path| path.as_os_str().is_empty())))
+}
+
+/// The path on a line of a list. A file's name need not be UTF-8.
+fn path_of(line: Vec<u8>) -> PathBuf {
+    let exact = line.to_path_lossy();
+    if exact.exists() && !is_standard_input(&exact) {
+        return exact.into();
+    }
+    // Windows quotes a path that it copies, and editors leave spaces.
+    let tidy = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim().trim_with(|own| own == '"');
+    if tidy == b"-" { "./-".into() } else { tidy.to_path_lossy().into() }
 }

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::Common;
 use crate::inputs::Inputs;
-use crate::out::{Out, written};
+use crate::out::{Out, draw, written};
 use crate::read::share;
 use crate::report::{Printed, Report};
 
@@ -147,7 +147,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             let text = Vec::from_iter(mail.lines.iter().cloned().chain(verdict)).join("\n");
             let boxes =
                 mail.quads.iter().map(|&quad| (quad, f32::from(mail.postcode.is_some()), String::new()));
-            written(&picture, |path| overlay::boxes(&preview, size, boxes, &text).save(path))?;
+            draw(&picture, overlay::boxes(&preview, size, boxes, &text))?;
             if let Some(Ok((symbology, data))) = &routing {
                 let drawing = symbology.svg(data)?;
                 written(&svg, |path| std::fs::write(path, drawing))?;

@@ -1,16 +1,22 @@
-//! The `--out` folder: names that no two inputs share, and that never replace an input.
+//! The `--out` folder: names that no two inputs share, and that replace only what this command drew before.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::{BufReader, BufWriter};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use bcednet::image::DynamicImage;
 
 use crate::inputs::Inputs;
 
+/// The text chunk that marks a PNG as an output.
+const MARK: (&str, &str) = ("Software", "bcednet --out");
+
 pub struct Out {
     folder: PathBuf,
-    /// The named files that lie in the folder. `None` where any file in it may be an input.
+    /// The files that are named as inputs. `None` where any file may be.
     inputs: Option<HashSet<PathBuf>>,
     /// In lower case, since some file systems ignore it.
     taken: HashSet<String>,
@@ -18,35 +24,73 @@ pub struct Out {
     numbers: HashMap<OsString, usize>,
 }
 
+/// Whether a file is a picture that [`draw`] wrote.
+pub fn is_drawn(path: &Path) -> bool {
+    let reader =
+        File::open(path).ok().and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
+    reader.is_some_and(|reader| {
+        reader.info().uncompressed_latin1_text.iter().any(|chunk| (&*chunk.keyword, &*chunk.text) == MARK)
+    })
+}
+
+/// Writes a grey or RGB picture as a marked PNG. It appears whole, so a search of the folder never finds half.
+pub fn draw(path: &Path, picture: impl Into<DynamicImage>) -> Result<()> {
+    let (picture, partial) =
+        (picture.into(), path.with_file_name(format!(".bcednet-{}", std::process::id())));
+    written(path, |path| {
+        let mut encoder =
+            png::Encoder::new(BufWriter::new(File::create(&partial)?), picture.width(), picture.height());
+        encoder.set_color(if picture.color().has_color() {
+            png::ColorType::Rgb
+        } else {
+            png::ColorType::Grayscale
+        });
+        encoder.set_compression(png::Compression::Fast);
+        encoder.add_text_chunk(MARK.0.into(), MARK.1.into())?;
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(picture.as_bytes())?;
+        writer.finish()?;
+        anyhow::Ok(std::fs::rename(&partial, path)?)
+    })
+}
+
 impl Out {
     pub fn new(inputs: &Inputs) -> Result<Option<Self>> {
-        let Some(folder) = &inputs.out else { return Ok(None) };
-        let made = std::fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
-        let folder = made.with_context(|| folder.display().to_string())?;
-        let named: HashSet<_> = inputs.paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let inputs = (inputs.files_from.is_none() && !named.contains(&folder)).then_some(named);
-        Ok(Some(Self { folder, inputs, taken: HashSet::new(), numbers: HashMap::new() }))
+        let Some(folder) = inputs.out.clone() else { return Ok(None) };
+        written(&folder, std::fs::create_dir_all)?;
+        let named = inputs
+            .files_from
+            .is_none()
+            .then(|| inputs.paths.iter().filter_map(|path| path.canonicalize().ok()).collect());
+        Ok(Some(Self { folder, inputs: named, taken: HashSet::new(), numbers: HashMap::new() }))
     }
 
-    /// A path for each of the `endings`: after the input's stem, or if need be after `STEM-2`, `STEM-3`…
+    /// A path for each of the `endings`: after the input's stem, or if need be after `STEM-2`, `STEM-3`… The
+    /// first is a picture's, and the files beside an earlier one that is not a picture go with it.
     pub fn paths<const N: usize>(&mut self, input: &Path, endings: [&str; N]) -> [PathBuf; N] {
-        let stem = input.file_stem().filter(|stem| *stem != "-").unwrap_or("stdin".as_ref());
-        let number = self.numbers.entry(stem.into()).or_default();
+        /// Leaves room for a number and an ending in a name of 255 bytes.
+        const LONGEST_STEM: usize = 230;
+        let mut stem = input.file_stem().filter(|stem| *stem != "-").unwrap_or("stdin".as_ref()).to_owned();
+        if stem.len() > LONGEST_STEM {
+            stem = String::from_iter(stem.to_string_lossy().chars().take(LONGEST_STEM / 4)).into();
+        }
+        let number = self.numbers.entry(stem.clone()).or_default();
         let key = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         loop {
             *number += 1;
             let paths = endings.map(|ending| {
-                let mut name = stem.to_owned();
+                let mut name = stem.clone();
                 name.push(if *number > 1 { format!("-{number}{ending}") } else { ending.into() });
                 self.folder.join(name)
             });
-            let is_input = |path: &PathBuf| {
-                path.canonicalize().is_ok_and(|found| {
-                    input.canonicalize().is_ok_and(|own| own == found)
-                        || self.inputs.as_ref().is_none_or(|inputs| inputs.contains(&found))
-                })
+            let is_free = |path: &PathBuf| {
+                let is_input =
+                    |found: PathBuf| self.inputs.as_ref().is_none_or(|inputs| inputs.contains(&found));
+                let picture = if path.extension() == paths[0].extension() { path } else { &paths[0] };
+                path.symlink_metadata().is_err()
+                    || (is_drawn(picture) && !path.canonicalize().map_or(true, is_input))
             };
-            if !paths.iter().any(|path| self.taken.contains(&key(path)) || is_input(path)) {
+            if paths.iter().all(|path| !self.taken.contains(&key(path)) && is_free(path)) {
                 self.taken.extend(paths.iter().map(key));
                 return paths;
             }

@@ -15,7 +15,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 
 use crate::inputs::Inputs;
-use crate::out::{Out, written};
+use crate::out::{Out, draw};
 use crate::report::{Printed, Report};
 use crate::{Common, Usage, frames};
 
@@ -163,7 +163,7 @@ impl Args {
                 let ([path], size) =
                     (out.paths(path, [".png"]), Size { height: reading.height, width: reading.width });
                 let words = reading.words.iter().map(|word| (word.quad, word.confidence, String::new()));
-                written(&path, |path| overlay::boxes(&thumbnail, size, words, &reading.text).save(path))?;
+                draw(&path, overlay::boxes(&thumbnail, size, words, &reading.text))?;
             }
             Ok(Formatted { reading, format: self.format })
         };

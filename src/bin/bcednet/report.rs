@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use bcednet::Engine;
 use bcednet::image::DynamicImage;
-use bcednet::stream::{self, Item};
+use bcednet::stream::{self, Item, Origin};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -31,6 +31,8 @@ pub trait Printed: Serialize {
 #[derive(Serialize)]
 struct Line<'a, T> {
     file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     frame: Option<usize>,
     #[serde(flatten)]
@@ -68,9 +70,9 @@ impl Report {
         mut finish: impl FnMut(&Path, T) -> Result<P>,
     ) -> Result<()> {
         let mut lines = Vec::new();
-        for (path, result) in batch {
+        for (Origin { path, page }, result) in batch {
             let result = result.map_err(Into::into).and_then(|own| finish(&path, own));
-            self.add(&mut lines, &path.to_string_lossy(), None, result)?;
+            self.add(&mut lines, &path.to_string_lossy(), [page, None], result)?;
         }
         Ok(std::io::stdout().write_all(&lines)?)
     }
@@ -97,32 +99,33 @@ impl Report {
 
     /// Prints a video's frame, which is named by its number.
     pub fn print_frame(&mut self, number: usize, reading: impl Printed) -> Result<()> {
-        self.add(&mut std::io::stdout(), "-", Some(number), Ok(reading))
+        self.add(&mut std::io::stdout(), "-", [None, Some(number)], Ok(reading))
     }
 
     fn add(
         &mut self,
         lines: &mut impl Write,
         file: &str,
-        frame: Option<usize>,
+        [page, frame]: [Option<usize>; 2],
         result: Result<impl Printed>,
     ) -> Result<()> {
         self.progress.inc(1);
         let name = frame.map_or_else(|| escaped(file), |number| number.to_string());
+        let place = page.map_or(name.clone(), |number| format!("{name}, page {number}"));
         let error = result.as_ref().err().map(|error| format!("{error:#}"));
         if let Some(error) = &error {
             self.failed = true;
-            self.progress.suspend(|| eprintln!("bcednet: {name}: {error}"));
+            self.progress.suspend(|| eprintln!("bcednet: {place}: {error}"));
         }
         if self.json {
-            let line = Line { file, frame, result: result.ok(), error };
+            let line = Line { file, page, frame, result: result.ok(), error };
             return Ok(writeln!(lines, "{}", serde_json::to_string(&line)?)?);
         }
         let Ok(result) = result else { return Ok(()) };
         result
             .note()
             .into_iter()
-            .for_each(|note| self.progress.suspend(|| eprintln!("bcednet: {name}: {note}")));
+            .for_each(|note| self.progress.suspend(|| eprintln!("bcednet: {place}: {note}")));
         Ok(match result.document(self.progress.position() as usize, file) {
             Some(document) => write!(lines, "{document}"),
             None if self.several => {

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::Common;
 use crate::inputs::Inputs;
-use crate::out::{Out, written};
+use crate::out::{Out, draw, written};
 use crate::report::{Printed, Report};
 
 #[derive(clap::Args)]
@@ -67,8 +67,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
             let [picture, classes, array] = out.paths(path, [".png", ".classes.png", ".npy"]);
             let (characters, size) = (found.map.characters(model.alphabet()), found.map.size);
-            written(&picture, |path| overlay::salience(&thumbnail, &characters, size).save(path))?;
-            written(&classes, |path| overlay::codes(&characters, size).save(path))?;
+            draw(&picture, overlay::salience(&thumbnail, &characters, size))?;
+            draw(&classes, overlay::codes(&characters, size))?;
             if args.probabilities {
                 written(&array, |path| save_array(path, model.graph().output(), &found.probabilities))?;
             }

@@ -1,0 +1,172 @@
+//! The parts of TIFF that `image` lacks: later pages, palettes, grey with few bits or with alpha, and the bit
+//! order of faxes. The decoders are shown a file in which these are edited away.
+
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use image::metadata::Orientation;
+use image::{DynamicImage, GrayAlphaImage, ImageFormat, Rgb, RgbImage};
+use tiff::decoder::{Decoder, DecodingResult, Limits};
+use tiff::tags::Tag;
+
+use super::load::{check_size, decode_as};
+use crate::error::{Error, Result};
+
+/// Tags' values.
+const PALETTE: u32 = 3;
+const LOWEST_BIT_FIRST: u32 = 2;
+const GROUP_3: u32 = 3;
+
+impl From<tiff::TiffError> for Error {
+    fn from(error: tiff::TiffError) -> Self {
+        Self::Picture(format!("the TIFF is damaged or unusual ({error}); try `magick IN.tif OUT.png`"))
+    }
+}
+
+pub(super) fn is_tiff(start: &[u8]) -> bool {
+    matches!(start, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
+}
+
+/// Where each page's directory lies, passing over thumbnails. An error ends the list.
+pub(super) fn directories(file: impl Read + Seek) -> Vec<Result<u64>> {
+    let mut decoder = match Decoder::new(file) {
+        Ok(decoder) => decoder,
+        Err(error) => return vec![Err(error.into())],
+    };
+    let mut found = Vec::new();
+    loop {
+        let is_thumbnail = decoder.get_tag_u32(Tag::NewSubfileType).is_ok_and(|kind| kind & 1 == 1);
+        let here = decoder.ifd_pointer().map(|pointer| pointer.0);
+        found.extend(here.filter(|_| !is_thumbnail || (found.is_empty() && !decoder.more_images())).map(Ok));
+        if !decoder.more_images() {
+            return found;
+        }
+        // A page that is merely unusual has been reached, and fails when it is decoded.
+        if let Err(error) = decoder.next_image()
+            && decoder.ifd_pointer().map(|pointer| pointer.0).is_none_or(|now| Some(now) == here)
+        {
+            found.push(Err(error.into()));
+            return found;
+        }
+    }
+}
+
+/// A file with some bytes replaced, and the bits of others reversed.
+struct Edited<R> {
+    file: R,
+    replaced: Vec<(u64, u8)>,
+    reversed: Vec<Range<u64>>,
+}
+
+impl<R: Read + Seek> Read for Edited<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let (start, count) = (self.file.stream_position()?, self.file.read(buffer)?);
+        let place = |at: u64| at.saturating_sub(start).min(count as u64) as usize;
+        self.replaced.iter().for_each(|&(at, byte)| buffer[place(at)..place(at + 1)].fill(byte));
+        for range in &self.reversed {
+            buffer[place(range.start)..place(range.end)]
+                .iter_mut()
+                .for_each(|byte| *byte = byte.reverse_bits());
+        }
+        Ok(count)
+    }
+}
+
+impl<R: Seek> Seek for Edited<R> {
+    fn seek(&mut self, to: SeekFrom) -> std::io::Result<u64> {
+        self.file.seek(to)
+    }
+}
+
+impl<R: Read + Seek> Edited<R> {
+    fn bytes_at<const N: usize>(&mut self, at: u64) -> Result<[u8; N]> {
+        let mut bytes = [0; N];
+        self.file.seek(SeekFrom::Start(at))?;
+        self.file.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn decoder(&mut self) -> Result<Decoder<BufReader<&mut Self>>> {
+        self.rewind()?;
+        Ok(Decoder::new(BufReader::new(self))?.with_limits(Limits::unlimited()))
+    }
+}
+
+/// Decodes the page whose directory lies here.
+pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicImage> {
+    let mut file = Edited { file, replaced: Vec::new(), reversed: Vec::new() };
+    let header = file.bytes_at::<4>(0)?;
+    // The bytes of an offset, and a number in the file's own byte order.
+    let wide = if header.contains(&43) { 8 } else { 4 };
+    let stored = |number: u64, length: u64| {
+        (0..length)
+            .map(move |at| (number >> (8 * if header[0] == b'I' { at } else { length - 1 - at })) as u8)
+    };
+    file.replaced.extend((wide..).zip(stored(directory, wide)));
+
+    let mut decoder = file.decoder()?;
+    let ((width, height), mut number) =
+        (decoder.dimensions()?, |tag| decoder.get_tag_u32_vec(tag).ok()?.first().copied());
+    let [colours, order, compression, turn, bits, samples] = [
+        Tag::PhotometricInterpretation,
+        Tag::FillOrder,
+        Tag::Compression,
+        Tag::Orientation,
+        Tag::BitsPerSample,
+        Tag::SamplesPerPixel,
+    ]
+    .map(|tag| number(tag).unwrap_or(1));
+    check_size(width, height)?;
+    if compression == GROUP_3 {
+        return Err(Error::Picture(
+            "it is a Group 3 fax; convert it with `tiffcp -c g4 IN.tif OUT.tif`".into(),
+        ));
+    }
+    let [starts, lengths] =
+        [Tag::StripOffsets, Tag::StripByteCounts].map(|tag| decoder.get_tag_u64_vec(tag).unwrap_or_default());
+    let palette = (colours == PALETTE).then(|| decoder.get_tag_u16_vec(Tag::ColorMap)).transpose()?;
+    if order == LOWEST_BIT_FIRST {
+        file.reversed.extend(
+            starts.into_iter().zip(lengths).map(|(start, length)| start..start.saturating_add(length)),
+        );
+    }
+    if palette.is_some() {
+        // Its indices are decoded as if they were grey. The entries are in the order of their tags.
+        let mut entry = directory + if wide == 8 { 8 } else { 2 };
+        while !file
+            .bytes_at::<2>(entry)?
+            .into_iter()
+            .eq(stored(Tag::PhotometricInterpretation.to_u16().into(), 2))
+        {
+            entry += 4 + 2 * wide;
+        }
+        file.replaced.extend((entry + 4 + wide..).zip(stored(1, 2)));
+    }
+    if !matches!((samples, bits, &palette), (1, 1 | 2 | 4 | 8, Some(_)) | (1, 2 | 4, None) | (2, 8, None)) {
+        file.rewind()?;
+        return decode_as(BufReader::new(file), ImageFormat::Tiff);
+    }
+    let short = || Error::Picture("the TIFF has too few pixels or colours".into());
+    let DecodingResult::U8(packed) = file.decoder()?.read_image()? else { return Err(short()) };
+    let mut picture: DynamicImage = if samples == 2 {
+        GrayAlphaImage::from_raw(width, height, packed).ok_or_else(short)?.into()
+    } else {
+        let (levels, pitch) = (1usize << bits, (width as usize * bits as usize).div_ceil(8));
+        let palette = palette.unwrap_or_else(|| {
+            (0..3 * levels).map(|at| (at % levels * 0xffff / (levels - 1)) as u16).collect()
+        });
+        if palette.len() < 3 * levels || packed.len() < pitch * height as usize {
+            return Err(short());
+        }
+        let colour = |x: u32, y: u32| {
+            let bit = x as usize * bits as usize;
+            let index = usize::from(packed[y as usize * pitch + bit / 8] << (bit % 8) >> (8 - bits));
+            Rgb([0, 1, 2].map(|channel| (palette[channel * levels + index] >> 8) as u8))
+        };
+        RgbImage::from_fn(width, height, colour).into()
+    };
+    Orientation::from_exif(turn as u8)
+        .into_iter()
+        .for_each(|orientation| picture.apply_orientation(orientation));
+    Ok(picture)
+}
