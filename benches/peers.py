@@ -10,10 +10,11 @@ import sys
 import tempfile
 import time
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ DICE = np.random.default_rng(0)
 
 # A setting's name, the images in one call, and the call.
 Setting = tuple[str, int, Callable[[], object]]
+Run = Callable[[NDArray[Any]], object]
 
 
 @dataclass
@@ -83,9 +85,27 @@ def ncnn_vulkan() -> Iterator[Setting]:
         yield f"{'fp16' if half else 'fp32'}{', Winograd' * winograd}", 1, run
 
 
-def onnx_runtime(int8: bool) -> Iterator[Setting]:
+def session(nodes: list[object], constants: dict[str, Any], kind: int, shape: Sequence[int | str]) -> Run:
+    """One thread of ONNX Runtime, from the tensor t0 to the last node's, which is named by their number."""
     import onnxruntime
-    from onnx import TensorProto, helper, numpy_helper
+    from onnx import helper, numpy_helper
+
+    graph = helper.make_graph(
+        nodes,
+        "peer",
+        [helper.make_tensor_value_info("t0", kind, shape)],
+        [helper.make_tensor_value_info(f"t{len(nodes)}", kind, None)],
+        [numpy_helper.from_array(array, name) for name, array in constants.items()],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=9)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    opened = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    return lambda pictures: opened.run(None, {"t0": pictures})
+
+
+def onnx_runtime(int8: bool) -> Iterator[Setting]:
+    from onnx import TensorProto, helper
 
     nodes: list[object] = []
     constants = {"twice": np.array([1, 1, 2, 2], np.float32), "scale": np.array(0.02, np.float32)}
@@ -111,21 +131,11 @@ def onnx_runtime(int8: bool) -> Iterator[Setting]:
             add("Relu")
         if block.pools:
             add("MaxPool", kernel_shape=[2, 2], strides=[2, 2])
-    kind, options = TensorProto.UINT8 if int8 else TensorProto.FLOAT, onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 3
     for batch in [1, 16]:
         shape = [batch, 1, HEIGHT, WIDTH]
-        graph = helper.make_graph(
-            nodes,
-            "paper",
-            [helper.make_tensor_value_info("t0", kind, shape)],
-            [helper.make_tensor_value_info(f"t{len(nodes)}", kind, None)],
-            [numpy_helper.from_array(array, name) for name, array in constants.items()],
-        )
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=9)
-        session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+        run = session(nodes, constants, TensorProto.UINT8 if int8 else TensorProto.FLOAT, shape)
         pictures = DICE.integers(0, 255, shape).astype(np.uint8 if int8 else np.float32)
-        yield f"batch {batch}", batch, partial(session.run, None, {"t0": pictures})
+        yield f"batch {batch}", batch, partial(run, pictures)
 
 
 def pytorch(device: str) -> Iterator[Setting]:

@@ -71,9 +71,13 @@ def crops(folder: Path) -> list[str]:
     return [*(cell(*result) for result in results), f"{results[0][1] / results[1][1]:.0f}×"]
 
 
+def pictures(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.suffix in {".jpg", ".png"})
+
+
 def photographs(folder: Path) -> list[str]:
     """Speed alone, since RapidOCR's boxes are of lines and the labels are of words."""
-    files = sorted(path for path in folder.iterdir() if path.suffix in {".jpg", ".png"})
+    files = pictures(folder)
     engines: list[Engine] = [partial(bcednet, crops=False), rapidocr(crops=False)]
     ours, theirs = (measure(engine, files)[1] for engine in engines)
     return [f"{ours:.1f}/s", f"{theirs:.1f}/s", "", f"{ours / theirs:.0f}×"]

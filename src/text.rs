@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::Result;
 
 /// Reads a UTF-8 file, without its byte-order mark and with each line ended by a line feed alone.
@@ -10,4 +12,9 @@ pub fn read(path: &Path) -> Result<String> {
         .trim_start_matches('\u{feff}')
         .replace("\r\n", "\n")
         .replace('\r', "\n"))
+}
+
+/// A label or an entry as a reader would give it: accents joined to their letters, and single plain spaces.
+pub fn tidy(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ").nfc().collect()
 }

@@ -37,7 +37,7 @@ pub(super) struct Match<'a> {
 }
 
 impl Lexicon {
-    /// Entries are trimmed, and may have several words, up to 256 characters. Characters that the alphabet
+    /// Entries are [tidied](crate::text::tidy), and may have several words, up to 256 characters. Characters that the alphabet
     /// lacks are passed over in matching.
     pub fn new<'a>(entries: impl IntoIterator<Item = &'a str>, alphabet: &Alphabet) -> Result<Self> {
         let characters = || (0..alphabet.classes() as u16).map(|class| alphabet.character(class));
@@ -48,7 +48,7 @@ impl Lexicon {
             (0..).zip(characters()).map(|(class, own)| own.and_then(lower).unwrap_or(class)).collect();
         let mut used: Vec<_> = characters().map(|own| own.is_some_and(char::is_alphanumeric)).collect();
         let mut all = Vec::new();
-        for text in entries.into_iter().map(str::trim) {
+        for text in entries.into_iter().map(crate::text::tidy) {
             let key = text.chars().map(|character| folded[usize::from(alphabet.class(character))]);
             let key: Vec<_> =
                 key.filter(|&class| class > 0).inspect(|&class| used[usize::from(class)] = true).collect();
@@ -57,7 +57,7 @@ impl Lexicon {
                     "an entry has over {MAX_LENGTH} characters: put one on each line"
                 )));
             }
-            all.extend((!key.is_empty()).then(|| Entry { key, text: text.into() }));
+            all.extend((!key.is_empty()).then(|| Entry { key, text }));
         }
         if all.is_empty() {
             return Err(Error::Input("the lexicon has no entry that the model can spell".into()));

@@ -9,7 +9,7 @@ use image::{DynamicImage, GrayAlphaImage, ImageFormat, Rgb, RgbImage};
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use super::load::{check_size, decode_as};
+use super::load::{MAX_PIXELS, check_size, decode_as};
 use crate::error::{Error, Result};
 
 /// Tags' values.
@@ -88,7 +88,7 @@ impl<R: Read + Seek> Edited<R> {
 
     fn decoder(&mut self) -> Result<Decoder<BufReader<&mut Self>>> {
         self.rewind()?;
-        Ok(Decoder::new(BufReader::new(self))?.with_limits(Limits::unlimited()))
+        Ok(Decoder::new(BufReader::new(self))?)
     }
 }
 
@@ -147,7 +147,11 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
         return decode_as(BufReader::new(file), ImageFormat::Tiff);
     }
     let short = || Error::Picture("the TIFF has too few pixels or colours".into());
-    let DecodingResult::U8(packed) = file.decoder()?.read_image()? else { return Err(short()) };
+    let mut limits = Limits::default();
+    limits.decoding_buffer_size = 2 * MAX_PIXELS as usize;
+    let DecodingResult::U8(packed) = file.decoder()?.with_limits(limits).read_image()? else {
+        return Err(short());
+    };
     let mut picture: DynamicImage = if samples == 2 {
         GrayAlphaImage::from_raw(width, height, packed).ok_or_else(short)?.into()
     } else {

@@ -102,9 +102,9 @@ pub(super) fn line(length: usize, materials: &Materials, dice: &mut Dice) -> Str
     words.join(" ")
 }
 
-/// A listed word in lower case, or one of the little ones.
+/// A word of the shortest list, in lower case, or one of the little ones.
 pub(super) fn common_word(materials: &Materials, dice: &mut Dice) -> String {
-    match materials.word_lists.first().filter(|_| dice.chance(0.65)) {
+    match materials.word_lists.iter().min_by_key(|list| list.len()).filter(|_| dice.chance(0.65)) {
         Some(list) => dice.pick(list).to_lowercase(),
         None => little_word(dice).to_lowercase(),
     }

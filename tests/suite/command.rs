@@ -132,7 +132,7 @@ fn a_folder_is_searched_in_order_and_no_output_replaces_another_file() {
         let done = run("read --crop --json --out", &[&out, &folder.path()]);
         let files: Vec<_> =
             done.objects().iter().map(|object| object["file"].as_str().unwrap().to_owned()).collect();
-        assert_eq!(files, inputs[..3].iter().map(|path| path.to_str().unwrap()).collect::<Vec<_>>());
+        assert!(files.iter().map(Path::new).eq(&inputs[..3]), "{files:?}");
         assert_eq!(names_in(&out), ["x-2.png", "x-3.png", "x.png"]);
     }
     let (before, beside) = (fs::read(&inputs[0]).unwrap(), folder.path().join("a"));
@@ -176,10 +176,33 @@ fn auto_never_picks_a_software_adapter() {
 }
 
 #[test]
+fn completions_know_the_commands_and_their_options() {
+    let script = run("completions bash", &[]).output;
+    assert!(script.contains("braille") && script.contains("--reverse-side"));
+}
+
+#[test]
 fn inspect_gives_the_size_of_the_models_file() {
     let object = &run("inspect reader --json", &[]).objects()[0];
     assert_eq!(object["bytes"], fs::metadata("assets/models/reader.safetensors").unwrap().len());
     assert!(object["alphabet"].as_str().unwrap().contains('€'));
+}
+
+#[test]
+fn labels_are_the_same_however_they_are_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    for table in [
+        "a.png\tcafé \"x\"",
+        "\u{feff}file\ttext\r\na.png\tcafe\u{301}\u{a0}\"x\"\tchecked\r\n",
+        "\"a.png\"\t\"café \"\"x\"\"\"\r\r",
+    ] {
+        fs::write(folder.path().join("labels.tsv"), table).unwrap();
+        let labels = bcednet::eval::read_labels(folder.path()).unwrap();
+        assert_eq!(
+            (labels.len(), &labels[0].path, &*labels[0].text),
+            (1, &folder.path().join("a.png"), "café \"x\"")
+        );
+    }
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! The library and the command, tested from outside. GPU tests fail without an adapter: see `tests/run`.
 
 mod backends;
+mod braille;
 mod command;
+mod files;
 mod graphs;
+mod mail;
 mod models;
 mod photos;
 mod pictures;

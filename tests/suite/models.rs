@@ -69,6 +69,6 @@ fn the_paper_model_has_the_papers_size() {
 #[test]
 fn the_shipped_models_are_small() {
     let size = |name| Model::named(name).unwrap().to_bytes().len();
-    assert!(size("reader") <= 2_000_000);
+    assert!(size("reader") <= 2_000_000 && size("braille") <= 1_500_000);
     assert!(Model::NAMES.into_iter().filter(|&name| name != "paper").map(size).sum::<usize>() <= 8_500_000);
 }

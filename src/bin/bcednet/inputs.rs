@@ -71,23 +71,27 @@ fn listed(list: PathBuf) -> Result<impl Iterator<Item = bcednet::Result<PathBuf>
                 Ok(bytes)
             }
         });
-        line.map(path_of).map_err(|cause| Error::File { path: list.clone(), cause: Box::new(cause.into()) })
+        line.map(|line| Vec::from_iter(line.split(|&byte| byte == b'\r').map(path_of)))
+            .map_err(|cause| Error::File { path: list.clone(), cause: Box::new(cause.into()) })
     };
     // A list that cannot be read is reported once.
     let paths = BufReader::new(source)
         .split(b'\n')
         .map(path)
         .scan(false, |failed, path| (!std::mem::replace(failed, path.is_err())).then_some(path));
+    let paths = paths.flat_map(|line| {
+        line.map_or_else(|error| vec![Err(error)], |paths| paths.into_iter().map(Ok).collect())
+    });
     Ok(paths.filter(|path| !path.as_ref().is_ok_and(|path| path.as_os_str().is_empty())))
 }
 
 /// The path on a line of a list. A file's name need not be UTF-8.
-fn path_of(line: Vec<u8>) -> PathBuf {
+fn path_of(line: &[u8]) -> PathBuf {
     let exact = line.to_path_lossy();
     if exact.exists() && !is_standard_input(&exact) {
         return exact.into();
     }
     // Windows quotes a path that it copies, and editors leave spaces.
-    let tidy = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim().trim_with(|own| own == '"');
+    let tidy = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim().trim_with(|own| own == '"');
     if tidy == b"-" { "./-".into() } else { tidy.to_path_lossy().into() }
 }

@@ -118,9 +118,15 @@ impl AddressLine {
             let steps = span.start.checked_sub(1).map_or(0, |last| self.extents[last].end)
                 ..self.extents.get(span.end).map_or(self.steps.len(), |next| next.start);
             // A state's two letters often touch the digits after them.
-            let region = seen
-                .get(..2)
-                .filter(|start| words[span.start].len() > 4 && !country.leads && country.regions.has(start));
+            let touches = |region: &&String| {
+                region.len() == 2 && region.chars().map(folded).eq(seen.chars().take(2).map(folded))
+            };
+            let region = country
+                .regions
+                .0
+                .iter()
+                .find(touches)
+                .filter(|_| words[span.start].len() > 4 && !country.leads);
             for pattern in &country.patterns {
                 let sets = Vec::from_iter(
                     pattern.chars().filter_map(|own| country.sets.get(&own).map(String::as_str)),
@@ -202,6 +208,7 @@ mod tests {
             ("US", "Chicago, IL 6O6l4-221?", "60614-2215"),
             ("US", "Boise ID 83702 U.S.A.", "83702"),
             ("US", "BOSTON MA02134", "02134"),
+            ("US", "Chicago 1L60614", "60614"),
             ("CA", "Ottawa ON  k1a0b1", "K1A 0B1"),
             ("UK", "Oxford 0X1 2JD", "OX1 2JD"),
             ("UK", "SW1A 1AA", "SW1A 1AA"),

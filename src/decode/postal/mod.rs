@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Conventions {
-    numbered: Terms,
+    pub numbered: Terms,
     pub street: Terms,
     pub sender: Terms,
     pub destination: Terms,

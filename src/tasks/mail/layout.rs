@@ -24,20 +24,40 @@ pub(super) struct Placed {
     /// As left, top, right and bottom, in pixels from the piece's corner.
     pub bounds: [f32; 4],
     pub line: AddressLine,
-    /// Whether it seems to hold a postcode.
-    pub has_code: bool,
+    pub code: Option<Code>,
+}
+
+/// What a line that seems to hold a postcode has.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Code {
+    /// Digits that could be a house's number too.
+    Plain,
+    /// A pattern, or a region beside it, that nothing else has.
+    Distinct,
 }
 
 impl Placed {
-    pub fn new(quad: Quad, piece: Quad, line: AddressLine, has_code: bool) -> Self {
+    pub fn new(quad: Quad, piece: Quad, line: AddressLine, code: Option<Code>) -> Self {
         let [x, y] = piece.offset_of(quad.centre());
         let [x, y, across, down] =
             [x + piece.length() / 2.0, y + piece.height() / 2.0, quad.length() / 2.0, quad.height() / 2.0];
-        Self { quad, bounds: [x - across, y - down, x + across, y + down], line, has_code }
+        Self { quad, bounds: [x - across, y - down, x + across, y + down], line, code }
     }
 
     fn middle(&self) -> f32 {
         (self.bounds[1] + self.bounds[3]) / 2.0
+    }
+
+    fn is_country(&self) -> bool {
+        CONVENTIONS.countries.iter().any(|country| country.names.has(&self.line.text))
+    }
+
+    /// Whether it may follow an address: a country, a telephone number, or a barcode that was read as strokes.
+    fn is_trailer(&self) -> bool {
+        let letters = self.line.words.concat();
+        let is_bars =
+            2 * letters.matches(['I', 'L', '1', 'H', 'T']).count() > letters.len() && letters.len() > 9;
+        self.is_country() || is_bars || CONVENTIONS.numbered.start(&self.line.words)
     }
 
     /// Whether `next` goes on from this line, further down.
@@ -86,14 +106,13 @@ fn headed(terms: &Terms, placed: &Placed) -> bool {
     terms.start(words) && (is_set_off || words.len() < 3 || words[0].len() > 2)
 }
 
-/// The blocks of a piece. Each ends with its postcode, or with a country's name below that.
+/// The blocks of a piece. Each ends with a distinct postcode, or with a country's name below that.
 pub(super) fn blocks(lines: &[Placed]) -> Vec<Block<'_>> {
     let mut lines = Vec::from_iter(lines.iter().filter(|own| !own.line.words.is_empty()));
     lines.sort_by(|a, b| a.middle().total_cmp(&b.middle()));
     let mut blocks: Vec<Block> = Vec::new();
     for own in lines {
         let heading = [&CONVENTIONS.sender, &CONVENTIONS.destination].map(|terms| headed(terms, own));
-        let is_country = CONVENTIONS.countries.iter().any(|country| country.names.has(&own.line.text));
         let takes = |block: &&mut Block| {
             let last = block.lines[block.lines.len() - 1];
             // A heading may stand to the left of its block.
@@ -102,7 +121,7 @@ pub(super) fn blocks(lines: &[Placed]) -> Vec<Block<'_>> {
                 && (0.0..6.0 * last.quad.height()).contains(&(own.bounds[0] - last.bounds[0]));
             (is_beside || last.leads_to(own))
                 && heading == [false; 2]
-                && (is_country || block.coded().is_none())
+                && (own.is_country() || block.lines.iter().all(|own| own.code != Some(Code::Distinct)))
         };
         let distance =
             |block: &&mut Block| (block.lines[block.lines.len() - 1].bounds[0] - own.bounds[0]).abs() as u32;
@@ -111,16 +130,20 @@ pub(super) fn blocks(lines: &[Placed]) -> Vec<Block<'_>> {
             None => blocks.push(Block { lines: vec![own], heading }),
         }
     }
-    for block in blocks.iter_mut().filter(|block| block.coded().is_some()) {
-        block.lines.drain(..block.coded().expect("it has one").saturating_sub(MOST_LINES - 1));
+    for block in blocks.iter_mut().filter(|block| block.has_code()) {
+        block.lines.drain(..block.last().saturating_sub(MOST_LINES - 1));
     }
     blocks
 }
 
 impl Block<'_> {
-    /// Which of its lines has a postcode.
-    pub fn coded(&self) -> Option<usize> {
-        self.lines.iter().position(|own| own.has_code)
+    /// Which of its lines ends the address.
+    pub fn last(&self) -> usize {
+        self.lines.iter().rposition(|own| own.code.is_some() || !own.is_trailer()).unwrap_or(0)
+    }
+
+    fn has_code(&self) -> bool {
+        self.lines[self.last()].code.is_some()
     }
 
     pub fn words(&self, lines: Range<usize>) -> Vec<String> {
@@ -140,7 +163,7 @@ impl Block<'_> {
     fn is_address(&self) -> bool {
         let words = self.words(0..self.lines.len());
         let has_number = words.iter().any(|word| word.starts_with(|own: char| own.is_ascii_digit()));
-        let is_long = self.lines.len() >= if self.coded().is_some() || self.heading[1] { 2 } else { 3 };
+        let is_long = self.lines.len() >= if self.has_code() || self.heading[1] { 2 } else { 3 };
         is_long && has_number && !CONVENTIONS.stamp.occur_in(&words)
     }
 
@@ -155,8 +178,7 @@ impl Block<'_> {
         let across = self.mean(|own| (own.bounds[0] + own.bounds[2]) / 2.0) / piece.length() - USUAL[0];
         let distance = (0.7 * across).hypot(self.mean(Placed::middle) / piece.height() - USUAL[1]);
         let size = self.lines.iter().map(|own| own.quad.height().ln()).sum::<f32>() / self.lines.len() as f32;
-        4.0 * f32::from(self.heading[1]) + 2.0 * f32::from(self.coded().is_some()) - 9.0 * distance
-            + 1.5 * size
+        4.0 * f32::from(self.heading[1]) + 2.0 * f32::from(self.has_code()) - 9.0 * distance + 1.5 * size
     }
 }
 
@@ -171,10 +193,7 @@ pub(super) fn destination<'a>(mut blocks: Vec<Block<'a>>, piece: Quad) -> Result
     blocks.retain(|block| !block.is_senders(piece));
     blocks.sort_by(|a, b| a.promise(piece).total_cmp(&b.promise(piece)));
     let best = blocks.pop().ok_or("only a sender's address was found")?;
-    match blocks
-        .iter()
-        .any(|other| other.coded().is_some() && best.promise(piece) - other.promise(piece) < LEAD)
-    {
+    match blocks.iter().any(|other| other.has_code() && best.promise(piece) - other.promise(piece) < LEAD) {
         true => Err("two addresses could be the destination"),
         false => Ok(best),
     }

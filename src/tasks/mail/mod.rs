@@ -3,12 +3,12 @@
 mod layout;
 mod verdict;
 
-use layout::{Block, Placed};
+use layout::{Block, Code, Placed};
 use serde::Serialize;
 use verdict::{Context, Verdict};
 
 use super::{Detector, Reader};
-use crate::decode::postal::{AddressLine, Country, Directory};
+use crate::decode::postal::{AddressLine, CONVENTIONS, Country, Directory};
 use crate::decode::{self, Detection};
 use crate::engine::Engine;
 use crate::error::Result;
@@ -26,7 +26,7 @@ const LOOKS: [[f32; 2]; 2] = [[0.8, 0.2], [0.3, 0.04]];
 /// A line that the print model reads with this confidence is not read as handwriting.
 const PRINTED: f32 = 0.93;
 /// A line seems to hold a postcode if one has this probability.
-const SEEMING: f32 = 0.05;
+const SEEMING: f32 = 0.02;
 
 /// What a mail piece says.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -125,8 +125,9 @@ impl MailReader {
         );
         let lines = self.lines(pyramid, &quads)?;
         let place = |(&quad, line): (&Quad, AddressLine)| {
-            let has_code = verdict::countries(self.country).any(|country| seems_coded(&line, country));
-            Placed::new(quad, piece, line, has_code)
+            let code =
+                verdict::countries(self.country).filter_map(|country| seeming_code(&line, country)).max();
+            Placed::new(quad, piece, line, code)
         };
         let placed = Vec::from_iter(quads.iter().zip(lines).map(place));
         let (block, verdict) = match layout::destination(layout::blocks(&placed), piece) {
@@ -180,12 +181,12 @@ impl MailReader {
         Ok(lines)
     }
 
-    /// Both models look again at the line that has the postcode, or else at the last.
+    /// Both models look again at the address's last line.
     fn postcode(&self, pyramid: &Pyramid, block: &Block) -> Result<Option<Verdict>> {
         /// The power of its confidence by which a look counts.
         const TRUST: i32 = 16;
         let (count, mut looks) = (block.lines.len(), Vec::new());
-        let at = block.coded().unwrap_or(count - 1);
+        let at = block.last();
         for model in 0..2 {
             let lines =
                 self.look(model, pyramid, LOOKS.into_iter().map(|room| (block.lines[at].quad, room)))?;
@@ -200,8 +201,14 @@ impl MailReader {
     }
 }
 
-/// A number that leads a line is a house's, unless the line names no street.
-fn seems_coded(line: &AddressLine, country: &Country) -> bool {
-    let is_street = country.leads && decode::postal::CONVENTIONS.street.occur_in(&line.words);
-    !is_street && line.candidates(country).iter().map(|own| own.probability).sum::<f32>() > SEEMING
+fn seeming_code(line: &AddressLine, country: &Country) -> Option<Code> {
+    let is_street = country.leads && CONVENTIONS.street.end(&line.words).is_some();
+    let likely = line.candidates(country).into_iter().filter(|own| own.probability > SEEMING && !is_street);
+    likely
+        .map(
+            |own| {
+                if own.is_marked || own.code.parse::<u32>().is_err() { Code::Distinct } else { Code::Plain }
+            },
+        )
+        .max()
 }

@@ -33,14 +33,25 @@ pub(super) fn countries(chosen: Option<&'static Country>) -> impl Iterator<Item 
     CONVENTIONS.countries.iter().filter(move |&own| chosen.is_none_or(|chosen| chosen == own))
 }
 
+fn is_numbered(word: Option<&String>) -> bool {
+    word.is_some_and(|word| word.starts_with(|own: char| own.is_ascii_digit()))
+}
+
 impl Context<'_> {
     /// Whether the other lines show the address to be this country's.
     fn shows(&self, country: &Country) -> bool {
         let is_street = |word: &String| country.streets.0.iter().any(|ending| word.ends_with(ending));
         self.country.is_some()
+            || (country.leads && is_numbered(self.just_above.last()) && !is_numbered(self.just_above.first()))
             || country.names.end(&self.below).is_some()
             || country.regions.end(&self.just_above).is_some()
             || self.above.iter().any(is_street)
+    }
+
+    /// Whether the lines above have got past the street, as a number or a region shows.
+    fn has_street(&self, country: &Country) -> bool {
+        self.above.iter().any(|word| is_numbered(Some(word)))
+            || country.regions.end(&self.just_above).is_some()
     }
 
     /// `looks` are readings of one line, each with its weight.
@@ -82,15 +93,18 @@ impl Context<'_> {
             (0..codes.len()).max_by(|&a, &b| weights[a].total_cmp(&weights[b]))?,
         );
         let (code, country, _, is_shown) = codes.swap_remove(best);
-        let is_digits = code.bytes().all(|own| own.is_ascii_digit());
+        // Five digits before a town, or on their own, are a postcode in many countries.
+        let is_common = country.leads || (is_alone && code.len() == 5);
         let objection = match listing(&code) {
             None => Some(format!("{code} is not in the directory")),
             Some(false) if self.directory.is_some_and(|directory| directory.has_town(&town)) => {
                 Some(format!("the directory has another town for {code}"))
             }
             Some(true) if self.directory.is_some() => None,
-            // Many countries have codes of plain digits.
-            _ => (is_digits && !is_shown)
+            _ if line[..] == [code.as_str()] && code.len() == 5 && !self.has_street(country) => {
+                Some(format!("{code} may be the house's number"))
+            }
+            _ => (is_common && !is_shown)
                 .then(|| format!("the country of {code} is not clear: name it with --country")),
         };
         Some(Verdict { code, country, confidence: weights[best] / total, objection })

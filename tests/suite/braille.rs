@@ -1,0 +1,193 @@
+//! Braille at any scale, turn and light, and its printed forms.
+
+use std::fs;
+use std::path::Path;
+
+use bcednet::decode::braille::Dots;
+use bcednet::eval::{BrailleScore, read_pages};
+use bcednet::geometry::{Quad, Rotation, Size};
+use bcednet::image::{GrayImage, Luma, imageops};
+use bcednet::{BrailleReader, Cell, Device, picture};
+use proptest::prelude::*;
+
+use crate::command::run;
+use crate::graphs::seeded;
+use crate::pictures::{SCENE, grey, real_data, save};
+use crate::reading::engine;
+
+const PAGE: &str = "assets/samples/braille/page.jpg";
+/// What the renderer embossed on it.
+const TEXT: &str = "social no quotes\nin an to highest\nspecifying on is\na be installed\ndictionary\n\
+                    finding the the\nanybody are and";
+
+fn reader() -> BrailleReader {
+    BrailleReader::new(&engine(Device::Cpu)).unwrap()
+}
+
+/// Letters in uncontracted Braille.
+fn embossed(text: &str) -> String {
+    let letters = Vec::from_iter("⠁⠃⠉⠙⠑⠋⠛⠓⠊⠚⠅⠇⠍⠝⠕⠏⠟⠗⠎⠞⠥⠧⠺⠭⠽⠵".chars());
+    text.chars()
+        .map(|own| {
+            if own.is_alphabetic() {
+                letters[own as usize - 'a' as usize]
+            } else if own == ' ' {
+                '⠀'
+            } else {
+                own
+            }
+        })
+        .collect()
+}
+
+#[test]
+fn the_sample_page_is_read_on_both_back_ends() {
+    for device in ["cpu", "gpu"] {
+        let score =
+            &run(&format!("eval braille --json assets/samples/braille --device {device}"), &[]).objects()[0];
+        assert!(score["cell_f1"] == 1.0 && score["detection_h_mean"] == 1.0, "{device}: {score}");
+    }
+}
+
+#[test]
+fn a_turned_picture_gives_the_same_cells_and_says_how_it_was_turned() {
+    let (page, reader) = (grey(PAGE), reader());
+    for (turned, back) in [
+        (imageops::rotate90(&page), 270),
+        (imageops::rotate180(&page), 180),
+        (imageops::rotate270(&page), 90),
+        (page, 0),
+    ] {
+        let found = reader.read(&turned).unwrap();
+        assert_eq!((found.braille, found.rotation.degrees()), (embossed(TEXT), back));
+    }
+}
+
+#[test]
+fn cells_are_read_from_12_to_150_pixels_wide() {
+    let (page, reader) = (grey(PAGE), reader());
+    let own = read_pages(Path::new("assets/samples/braille")).unwrap()[0].cells[0].0.length();
+    for cell in [12.0, 30.0, 60.0, 150.0] {
+        let [width, height] = [page.width(), page.height()].map(|side| (side as f32 * cell / own) as usize);
+        assert_eq!(
+            reader.read(&picture::resize(&page, Size { height, width })).unwrap().braille,
+            embossed(TEXT),
+            "{cell}"
+        );
+    }
+}
+
+#[test]
+fn a_given_turn_overrides_the_cells() {
+    let mut reader = reader();
+    reader.rotation = Some(Rotation::of_quarters(2));
+    let turned = |own: char| Dots::from_char(own).map_or(own, |dots| dots.turned().to_char());
+    assert_eq!(
+        reader.read(&grey(PAGE)).unwrap().braille,
+        String::from_iter(embossed(TEXT).chars().rev().map(turned))
+    );
+}
+
+#[test]
+fn dents_are_passed_over_unless_the_reverse_side_is_asked_for() {
+    // From behind, the page is mirrored and its light and shade are swapped.
+    let (mut back, mut reader) = (imageops::flip_horizontal(&grey(PAGE)), reader());
+    imageops::invert(&mut back);
+    let found = reader.read(&back).unwrap();
+    assert!(found.cells.is_empty() && found.other_side_only, "{}", found.braille);
+    reader.reverse_side = true;
+    assert_eq!(reader.read(&back).unwrap().braille, embossed(TEXT));
+}
+
+#[test]
+fn flat_dots_on_a_sign_are_read_in_either_polarity() {
+    let mut sign = GrayImage::from_pixel(700, 240, Luma([210]));
+    for (place, cell) in (0..).zip(embossed("exit door").chars()) {
+        for (dot, _) in (0..).zip(Dots::from_char(cell).unwrap().raised()).filter(|&(_, raised)| raised) {
+            let centre = (80 + 60 * place + 24 * (dot / 3), 90 + 24 * (dot % 3));
+            imageproc::drawing::draw_filled_circle_mut(&mut sign, centre, 7, Luma([40]));
+        }
+    }
+    for _ in 0..2 {
+        assert_eq!(reader().read(&sign).unwrap().braille, embossed("exit door"));
+        imageops::invert(&mut sign);
+    }
+}
+
+#[test]
+fn a_scene_without_braille_gives_no_cells() {
+    assert_eq!(run("braille", &[&SCENE]).output, "");
+}
+
+#[test]
+fn brf_has_a_page_for_each_picture() {
+    let page = TEXT.to_uppercase().replace('\n', "\r\n") + "\r\n\x0c";
+    assert_eq!(run("braille --format brf", &[&PAGE, &PAGE]).output, page.repeat(2));
+}
+
+#[test]
+fn a_table_gives_print_text_and_a_missing_one_says_where_to_get_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (table, out) = (folder.path().join("capitals.ctb"), folder.path().join("out"));
+    let rule = |letter: char| {
+        let raised = Dots::from_char(embossed(&letter.to_string()).parse().unwrap()).unwrap().raised();
+        format!(
+            "letter {} {}\n",
+            letter.to_ascii_uppercase(),
+            String::from_iter(('1'..).zip(raised).filter(|own| own.1).map(|own| own.0))
+        )
+    };
+    fs::write(&table, String::from_iter(('a'..='z').map(rule)) + "space \\s 0\n").unwrap();
+    let turned = save(imageops::rotate180(&grey(PAGE)), folder.path(), "turned.png");
+    let done = run("braille --format text --table", &[&table, &turned, &"--out", &out]);
+    assert_eq!(done.output, TEXT.to_uppercase() + "\n");
+    assert!(done.errors.contains("180°") && out.join("turned.png").exists());
+    let missing = run("braille --table no-such-table", &[&PAGE]);
+    assert!(missing.status == 1 && ["apt", "brew", "Windows"].iter().all(|own| missing.errors.contains(own)));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn english_is_the_default_table() {
+    assert_eq!(run("braille --json", &[&PAGE]).objects()[0]["text"], TEXT);
+    let table = bcednet::decode::braille::Table::open("en-ueb-g2").unwrap();
+    assert_eq!(table.translate("⠠⠮⠀⠡⠊⠇⠙⠀⠯⠀⠼⠁⠃").unwrap(), "The child and 12");
+}
+
+#[test]
+fn a_score_needs_the_box_for_detection_and_the_dots_for_f1() {
+    let [a, b] = ['⠁', '⠃'].map(|own| Dots::from_char(own).unwrap());
+    let truths = [0.0, 30.0, 60.0].map(|left| (Quad::upright([left, 0.0, left + 20.0, 30.0]), a));
+    let cell = |bounds, cell| Cell { cell, bounds, confidence: 1.0, line: 0 };
+    let mut score = BrailleScore::default();
+    score.add(
+        &truths,
+        &[
+            cell([0, 0, 20, 30], a),
+            cell([0, 0, 20, 30], a),
+            cell([30, 0, 50, 30], b),
+            cell([60, 0, 80, 30], b),
+            cell([66, 10, 74, 20], a),
+        ],
+    );
+    assert_eq!([score.detection(), score.cell_f1()], [Some(6.0 / 8.0), Some(4.0 / 8.0)]);
+}
+
+#[test]
+fn real_pages_are_read_well() {
+    let Some(folder) = real_data("braille/angelina-dev") else { return };
+    let score =
+        BrailleScore::of(&reader(), &read_pages(&folder).unwrap(), |error| panic!("{error}")).unwrap();
+    assert!(score.cell_f1() > Some(0.97), "{score}");
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn a_turn_and_a_mirror_move_each_dot_to_its_place(pattern in 0x2800..0x2840u32) {
+        let dots = Dots::from_char(char::from_u32(pattern).unwrap()).unwrap();
+        prop_assert_eq!(dots.turned().raised(), [5, 4, 3, 2, 1, 0].map(|dot| dots.raised()[dot]));
+        prop_assert_eq!(dots.mirrored().raised(), [3, 4, 5, 0, 1, 2].map(|dot| dots.raised()[dot]));
+    }
+}

@@ -1,0 +1,147 @@
+//! Mail pieces, directories and barcodes.
+
+use std::fs;
+
+use bcednet::decode::postal::{Country, Directory};
+use bcednet::eval::MailScore;
+use bcednet::formats::Symbology;
+use bcednet::image::imageops;
+use bcednet::synth::{Fonts, Materials, render_mail};
+use bcednet::{Device, MailReader};
+
+use crate::command::run;
+use crate::pictures::{SCENE, grey, real_data};
+use crate::reading::engine;
+use crate::rendering::materials;
+
+/// To Honesty, GA 08390, with a sender, a post-office box and a slogan.
+const LETTER: &str = "assets/samples/mail/letter.jpg";
+
+fn reader() -> MailReader {
+    MailReader::new(&engine(Device::Cpu)).unwrap()
+}
+
+#[test]
+fn the_sample_pieces_are_read_on_both_back_ends() {
+    for device in ["cpu", "gpu"] {
+        let score =
+            &run(&format!("eval mail --json assets/samples/mail --device {device}"), &[]).objects()[0];
+        assert!(score["pieces"] == 4 && score["right"] == 1.0, "{device}: {score}");
+    }
+}
+
+#[test]
+fn a_turned_piece_gives_the_same_postcode_and_says_how_it_was_turned() {
+    let (letter, reader) = (grey(LETTER), reader());
+    for (turned, back) in [
+        (imageops::rotate90(&letter), 270),
+        (imageops::rotate180(&letter), 180),
+        (imageops::rotate270(&letter), 90),
+    ] {
+        let mail = reader.read(&turned).unwrap();
+        assert_eq!(
+            (mail.postcode.as_deref(), mail.country, mail.rotation.degrees()),
+            (Some("08390"), Some("US"), back)
+        );
+    }
+}
+
+#[test]
+fn a_refusal_is_a_success_with_a_reason() {
+    for (options, file, reason) in [
+        ("mail", "assets/samples/mail/sender-only.jpg", "sender"),
+        ("mail", SCENE, "address"),
+        ("mail --country uk", LETTER, "postcode"),
+    ] {
+        let done = run(&format!("{options} --json"), &[&file]);
+        let object = &done.objects()[0];
+        assert!(
+            done.status == 0
+                && object["postcode"].is_null()
+                && object["reason"].as_str().unwrap().contains(reason),
+            "{object}"
+        );
+    }
+}
+
+#[test]
+fn every_countrys_rendered_mail_is_read_without_naming_it() {
+    let folder = materials("harbour lamp station market willow garden bridge castle meadow");
+    let (materials, reader) = (Materials::open(folder.path(), Fonts::Training).unwrap(), reader());
+    for country in ["US", "CA", "GB", "DE", "IN"] {
+        let mut score = MailScore::default();
+        for index in 0..10 {
+            let piece = render_mail(&materials, Country::named(country).ok(), 5, index);
+            score.add(&piece.text, reader.read(&piece.crop).unwrap().postcode.as_deref());
+        }
+        assert!(score.right >= 8 && score.wrong == 0, "{country}: {score}");
+    }
+}
+
+#[test]
+fn a_directory_refuses_codes_that_it_lacks_or_has_in_another_town() {
+    let (letter, mut reader) = (grey(LETTER), reader());
+    for (table, postcode, reason) in [
+        ("08390,Honesty", Some("08390"), ""),
+        ("77777,Elsewhere", None, "not in the directory"),
+        ("08390,Elsewhere\n77777,Honesty", None, "another town"),
+    ] {
+        reader.directory = Some(Directory::parse(table).unwrap());
+        let mail = reader.read(&letter).unwrap();
+        assert!(
+            mail.postcode.as_deref() == postcode && mail.reason.unwrap_or_default().contains(reason),
+            "{table}"
+        );
+    }
+}
+
+#[test]
+fn a_directory_is_the_same_however_a_spreadsheet_saves_it() {
+    let clean = Directory::from_iter([("01067", "Dresden"), ("80331", "München")]);
+    for table in [
+        "01067,Dresden\n80331,München",
+        "PLZ;Ort\n1067;Dresden\n;\n80331;MÜNCHEN\n",
+        "Our postcodes, 2024\n\nTown\tZIP\n\"Dresden\"\t=\"01067\"\nMünchen \t 80331\n",
+        "id,state,city,postal code\n11,SN,Dresden,01067\n12,BY,München,80331.0\n",
+    ] {
+        assert_eq!(Directory::parse(table).unwrap(), clean, "{table}");
+    }
+    assert!(Directory::parse("01067,Dresden\nabout,München").unwrap_err().to_string().contains("line 2"));
+}
+
+#[test]
+fn barcodes_match_the_published_vectors() {
+    let Some(folder) = real_data("") else { return };
+    let vectors = fs::read_to_string(folder.join("barcode-vectors.tsv")).unwrap();
+    assert!(vectors.lines().count() >= 8);
+    for [kind, data, bars] in
+        vectors.lines().map(|line| <[&str; 3]>::try_from(Vec::from_iter(line.split('\t'))).unwrap())
+    {
+        let symbology = [Symbology::Imb, Symbology::Postnet, Symbology::Rm4scc]
+            .into_iter()
+            .find(|own| format!("{own:?}").eq_ignore_ascii_case(kind));
+        assert_eq!(symbology.unwrap().bars(data).unwrap(), bars, "{data}");
+    }
+}
+
+#[test]
+fn a_barcode_is_written_at_postal_size_for_its_own_country_alone() {
+    let out = tempfile::tempdir().unwrap();
+    let write = |kind: &str| {
+        run(&format!("mail {LETTER} --json --barcode {kind} --out"), &[&out.path()]).objects().remove(0)
+    };
+    assert!(write("rm4scc")["no_barcode"].is_string() && !out.path().join("letter.svg").exists());
+    // 0, 8, 3, 9, 0 and the check digit 0, between two frame bars.
+    assert_eq!(write("postnet")["barcode"], "F FFHHH FHHFH HHFFH FHFHH FFHHH FFHHH F".replace(' ', ""));
+    write("imb");
+    let svg = fs::read_to_string(out.path().join("letter.svg")).unwrap();
+    // 64 steps of 1/22 inch, a bar of 0.02 and two clear zones of 0.125.
+    assert!(svg.matches("<rect").count() == 65 && svg.contains("width=\"80.749mm\""), "{svg}");
+}
+
+#[test]
+fn real_handwritten_numbers_are_read_well() {
+    let Some(folder) = real_data("handwriting/orand-dev") else { return };
+    let score = &run("eval read --json --model handwriting", &[&folder]).objects()[0];
+    assert!(score["word_accuracy"].as_f64() > Some(0.82), "{score}");
+}
