@@ -1,6 +1,7 @@
 //! Reads text in photographs with binary neural networks, on any GPU through wgpu or in SIMD on the CPU.
 //!
-//! An [`Engine`] opens a device, and a task ([`PhotoReader`], [`Reader`], [`Segmenter`]) puts its models on it:
+//! An [`Engine`] opens a device, and a task ([`PhotoReader`], [`Reader`], [`BrailleReader`], [`MailReader`],
+//! [`Segmenter`]) puts its models on it:
 //!
 //! ```
 //! use bcednet::{Engine, Options, PhotoReader, picture};
@@ -35,6 +36,7 @@ mod tasks;
 pub mod text;
 
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
 struct Manual;
 

@@ -70,6 +70,13 @@ impl Source {
 }
 
 /// The pages of a file, of which there is at least one. Errors do not name the file.
+///
+/// ```
+/// for page in bcednet::picture::pages("tests/formats/two-pages.tif".as_ref()) {
+///     assert!(page?.decode()?.width() > 0);
+/// }
+/// # Ok::<(), bcednet::Error>(())
+/// ```
 pub fn pages(path: &Path) -> Vec<Result<Page>> {
     match path.is_file() {
         true => Source::File(path.into()).pages(),

@@ -57,22 +57,31 @@ impl Pyramid {
         let [origin, right, _, below] = quad.0.map(|corner| corner.map(|at| at / (1 << level) as f32));
         let towards = |end: [f32; 2], pixels: usize| [0, 1].map(|k| (end[k] - origin[k]) / pixels as f32);
         let (across, down) = (towards(right, size.width), towards(below, size.height));
-        // The pixels on either side of a place, and the second one's weight in 256ths.
-        let split = |place: f32, count: usize| {
-            let fixed = ((256.0 * place) as i32).clamp(0, 256 * (count as i32 - 1)) as usize;
-            (fixed >> 8, ((fixed >> 8) + 1).min(count - 1), fixed as u32 & 255)
+        // Places are in 65,536ths of a pixel. This gives the pixels on either side, and the second one's weight.
+        let fixed = |place: f32| (65536.0 * f64::from(place)).round() as i64;
+        let split = |place: i64, count: usize| {
+            let place = (place >> 8).clamp(0, 256 * (count as i64 - 1)) as usize;
+            (place >> 8, ((place >> 8) + 1).min(count - 1), place as u32 & 255)
         };
-        let pixels = source.as_raw();
+        let (pixels, step) = (source.as_raw(), across.map(fixed));
         for (y, row) in part.chunks_mut(size.width).enumerate() {
-            let start = [0, 1].map(|k| origin[k] + (y as f32 + 0.5) * down[k] + 0.5 * across[k] - 0.5);
-            for (x, pixel) in row.iter_mut().enumerate() {
-                let (left, right, along) = split(start[0] + x as f32 * across[0], width);
-                let (top, bottom, lower) = split(start[1] + x as f32 * across[1], height);
+            let mut place =
+                [0, 1].map(|k| fixed(origin[k] + (y as f32 + 0.5) * down[k] + 0.5 * across[k] - 0.5) + 128);
+            let [(left, _, along), (top, _, lower)] = [split(place[0], width), split(place[1], height)];
+            if step == [1 << 16, 0] && (along, lower) == (0, 0) && place[0] >= 0 && left + size.width <= width
+            {
+                row.copy_from_slice(&pixels[top * width + left..][..size.width]);
+                continue;
+            }
+            for pixel in row {
+                let [(left, right, along), (top, bottom, lower)] =
+                    [split(place[0], width), split(place[1], height)];
                 let at = |row: usize| {
                     u32::from(pixels[row * width + left]) * (256 - along)
                         + u32::from(pixels[row * width + right]) * along
                 };
                 *pixel = ((at(top) * (256 - lower) + at(bottom) * lower + (1 << 15)) >> 16) as u8;
+                place = [place[0] + step[0], place[1] + step[1]];
             }
         }
         part

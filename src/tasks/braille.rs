@@ -24,6 +24,8 @@ const LEAST_MERIT: f32 = 1.8;
 const AMPLE_MERIT: f32 = 12.0;
 /// The mean confidence of cells that were read at the right scale and in the right light.
 const SURE: f32 = 0.75;
+/// A less likely view must be worth this many times as much.
+const CLEARLY: f32 = 1.1;
 /// Cells within this factor of the best width, and this many radians of level, are read as they are.
 const NEAR_WIDTH: f32 = 1.17;
 const NEAR_LEVEL: f32 = 0.1;
@@ -72,6 +74,15 @@ pub struct Braille {
 }
 
 /// Reads Braille on pages and signs, with cells 12 to 150 pixels wide.
+///
+/// ```
+/// use bcednet::{BrailleReader, Engine, Options, picture};
+///
+/// let task = BrailleReader::new(&Engine::new(Options::default())?)?;
+/// let found = task.read(&picture::open("assets/samples/braille/page.jpg")?)?;
+/// assert!(found.braille.starts_with("⠎⠕⠉⠊⠁⠇"));
+/// # Ok::<(), bcednet::Error>(())
+/// ```
 pub struct BrailleReader {
     tiled: Tiled,
     /// How far to turn pictures clockwise. Without it, that is found from the cells.
@@ -188,7 +199,15 @@ impl BrailleReader {
                 continue;
             }
             tried = width;
-            let attempt = self.either_light(&pyramid, width, &survey)?;
+            let mut attempt = self.either_light(&pyramid, width, &survey)?;
+            if !attempt.is_sure() && self.rotation.is_none() {
+                let across = self.either_light(
+                    &pyramid,
+                    width,
+                    &Survey { angle: survey.angle + FRAC_PI_2, ..survey },
+                )?;
+                attempt = if across.worth() > CLEARLY * attempt.worth() { across } else { attempt };
+            }
             let (merit, is_wanted) = (attempt.page.merit(), attempt.odds >= 0.0);
             let is_sure = attempt.is_sure();
             other_side_only = merit >= AMPLE_MERIT && !is_wanted;
@@ -245,7 +264,7 @@ impl BrailleReader {
         }
         let contrary = self.attempt(pyramid, usual.view.turned(), 1)?;
         // A code that is not listed may seem mirrored, so that alone never rejects the usual side.
-        Ok(if contrary.worth() > 1.1 * usual.worth() && (contrary.odds >= 0.0 || merit < AMPLE_MERIT) {
+        Ok(if contrary.worth() > CLEARLY * usual.worth() && (contrary.odds >= 0.0 || merit < AMPLE_MERIT) {
             contrary
         } else {
             Attempt { odds: 0.0, ..usual }

@@ -27,6 +27,15 @@ pub struct Segmentation {
 }
 
 /// Labels the pixels of word crops.
+///
+/// ```
+/// use bcednet::{Engine, Options, Segmenter, picture};
+///
+/// let task = Segmenter::new(&Engine::new(Options::default())?)?;
+/// let found = task.segment(&picture::open("assets/samples/word.png")?)?;
+/// assert_eq!(found.text, "company");
+/// # Ok::<(), bcednet::Error>(())
+/// ```
 pub struct Segmenter {
     network: Network,
     /// Whether to fill in [`Segmentation::probabilities`], which are a hundred times the map's size.

@@ -83,6 +83,18 @@ fn a_smaller_copy_gives_boxes_in_the_pictures_own_pixels() {
 }
 
 #[test]
+fn eight_threads_sharing_an_engine_get_the_results_of_one() {
+    let sign = sign();
+    for device in [Device::Cpu, Device::Gpu] {
+        let reader = PhotoReader::new(&engine(device)).unwrap();
+        let alone = reader.read(&sign).unwrap();
+        std::thread::scope(|scope| {
+            (0..8).for_each(|_| drop(scope.spawn(|| assert_eq!(reader.read(&sign).unwrap(), alone))))
+        });
+    }
+}
+
+#[test]
 fn a_picture_without_text_gives_none() {
     let bricks = |x: u32, y: u32| Luma([if y % 24 < 3 || (x + y / 24 * 30) % 60 < 3 { 200 } else { 90 }]);
     let sizes = [(0, 0), (1, 1), (32, 4000), (4000, 1), (640, 480)];

@@ -1,5 +1,7 @@
 //! A first look at a picture: whether it has Braille, how large, and at what angle.
 
+use std::f32::consts::FRAC_PI_2;
+
 use super::{CELL_WIDTH, output, sigmoid};
 
 /// A cell's area over the square of its width.
@@ -30,7 +32,7 @@ pub(crate) struct Survey {
     pub cells: f32,
     /// Their median width, in pixels.
     pub width: f32,
-    /// The way that their lines run, within a right angle of level.
+    /// The way that their lines run, in one direction or the other.
     pub angle: f32,
 }
 
@@ -45,7 +47,16 @@ impl Survey {
             left <= 0.0
         };
         let width = sightings.iter().find(passes_half)?.width;
-        let axis = [0, 1].map(|k| sightings.iter().map(|own| own.weight * own.axis[k]).sum());
-        Some(Self { cells: total * (side / width).powi(2) / CELL_SHAPE, width, angle: super::angle(&axis) })
+        let sum = |of: fn([f32; 2]) -> [f32; 2]| {
+            [0, 1].map(|k| sightings.iter().map(|own| own.weight * of(own.axis)[k]).sum())
+        };
+        // Pixels that take the columns for the lines still agree on the tilt, whose fourfold this sums.
+        let tilt = super::angle(&sum(|[x, y]| [x * x - y * y, 2.0 * x * y])) / 2.0;
+        let is_sideways = (2.0 * (super::angle(&sum(|axis| axis)) - tilt)).cos() < 0.0;
+        Some(Self {
+            cells: total * (side / width).powi(2) / CELL_SHAPE,
+            width,
+            angle: tilt + f32::from(is_sideways) * FRAC_PI_2,
+        })
     }
 }

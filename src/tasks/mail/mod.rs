@@ -53,6 +53,15 @@ pub struct Mail {
 }
 
 /// Reads the destination of envelopes and parcel labels, printed or handwritten.
+///
+/// ```
+/// use bcednet::{Engine, MailReader, Options, picture};
+///
+/// let task = MailReader::new(&Engine::new(Options::default())?)?;
+/// let found = task.read(&picture::open("assets/samples/mail/letter.jpg")?)?;
+/// assert_eq!(found.postcode.as_deref(), Some("08390"));
+/// # Ok::<(), bcednet::Error>(())
+/// ```
 pub struct MailReader {
     detector: Detector,
     /// For print, and for handwriting.

@@ -67,6 +67,15 @@ pub struct Line {
 }
 
 /// Reads words and lines.
+///
+/// ```
+/// use bcednet::{Engine, Options, Reader, picture};
+///
+/// let task = Reader::new(&Engine::new(Options::default())?)?;
+/// let found = task.read_crop(&picture::open("assets/samples/word.png")?)?;
+/// assert_eq!(found.text, "COMPANY");
+/// # Ok::<(), bcednet::Error>(())
+/// ```
 pub struct Reader {
     network: Network,
     rules: Rules,
