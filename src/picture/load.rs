@@ -1,7 +1,8 @@
 //! Decoding a picture as a viewer shows it.
 
+use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -142,22 +143,29 @@ pub(super) fn check_size(width: u32, height: u32) -> Result<()> {
 
 /// `image` fills the rest of a truncated JPEG with grey, so one that lacks its end marker must prove itself.
 fn check_jpeg(source: &mut Box<dyn Seekable>) -> Result<()> {
-    let mut end = [0; 2];
-    source.seek(SeekFrom::End(-2))?;
-    source.read_exact(&mut end)?;
-    source.rewind()?;
-    let damaged = |cause: zune_jpeg::errors::DecodeErrors| {
+    /// Beyond this many pixels that would take too long, and it is refused.
+    const MOST_PROVED: u64 = 25_000_000;
+    let damaged = |cause: &dyn Display| {
         Error::Picture(format!("the JPEG is truncated or damaged ({})", cause.to_string().trim()))
     };
-    let strict = DecoderOptions::default()
-        .set_strict_mode(end != [0xff, 0xd9])
-        .set_max_width(usize::MAX)
-        .set_max_height(usize::MAX);
-    let mut decoder = JpegDecoder::new_with_options(&mut *source, strict);
-    decoder.decode_headers().map_err(damaged)?;
-    decoder.info().into_iter().try_for_each(|info| check_size(info.width.into(), info.height.into()))?;
-    if strict.strict_mode() {
-        decoder.decode().map_err(damaged)?;
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut headers = JpegDecoder::new_with_options(&mut *source, options);
+    headers.decode_headers().map_err(|cause| damaged(&cause))?;
+    let [width, height] = headers.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from));
+    check_size(width, height)?;
+    // Phones put more after the marker. Each block of 64 pixels takes at least a bit before it.
+    let (pixels, mut has_end) = (u64::from(width) * u64::from(height), false);
+    while !has_end && source.skip_until(0xff)? > 0 {
+        has_end = source.fill_buf()?.first() == Some(&0xd9);
+    }
+    if 8 * 64 * source.stream_position()? < pixels || (!has_end && pixels > MOST_PROVED) {
+        return Err(damaged(&"it ends too soon"));
+    }
+    if !has_end {
+        source.rewind()?;
+        JpegDecoder::new_with_options(&mut *source, options.set_strict_mode(true))
+            .decode()
+            .map_err(|cause| damaged(&cause))?;
     }
     Ok(source.rewind()?)
 }

@@ -48,22 +48,25 @@ impl Digits {
         self.0.iter().map(Vec::len).sum()
     }
 
-    /// One of the scans as a glyph. The lower the `level` that is traced, the thicker its strokes.
-    fn trace(&self, digit: u32, level: u8, dice: &mut Dice) -> Option<Glyph> {
+    /// One of the scans as a glyph. The lower the `level` that is traced, as a share of its darkest ink,
+    /// the thicker its strokes.
+    fn trace(&self, digit: u32, level: f32, dice: &mut Dice) -> Option<Glyph> {
         let (large, mut framed) = (
             picture::resize(dice.pick(&self.0[digit as usize]), Size::square(TRACED)),
             GrayImage::new(TRACED as u32 + 2, TRACED as u32 + 2),
         );
         image::imageops::replace(&mut framed, &large, 1, 1);
         let mut path = PathBuilder::new();
-        for contour in find_contours_with_threshold::<i32>(&framed, level) {
+        for contour in
+            find_contours_with_threshold::<i32>(&framed, (level * f32::from(*large.iter().max()?)) as u8)
+        {
             let mut points = contour.points.iter().step_by(2).map(|point| (point.x as f32, point.y as f32));
             points.next().into_iter().for_each(|(x, y)| path.move_to(x, y));
             points.for_each(|(x, y)| path.line_to(x, y));
             path.close();
         }
         let path = path.finish()?;
-        let (bounds, bearing) = (path.bounds(), 0.06 * EM);
+        let (bounds, bearing) = (path.bounds(), 0.08 * EM);
         let scale = 0.74 * EM / bounds.height().max(TRACED as f32 / 2.0);
         let place = Transform::from_row(scale, 0.0, 0.0, scale, bearing, 0.0)
             .pre_translate(-bounds.left(), -bounds.bottom());
@@ -77,7 +80,7 @@ pub(super) struct Hand<'a> {
     /// How much each letter strays from the font's, in ems.
     tremor: f32,
     digits: Option<&'a Digits>,
-    level: u8,
+    level: f32,
 }
 
 impl<'a> Hand<'a> {
@@ -88,7 +91,7 @@ impl<'a> Hand<'a> {
             slant: dice.bell(0.15) + 0.03,
             tremor: dice.range(0.008..0.035),
             digits,
-            level: dice.range(70.0..180.0) as u8,
+            level: dice.range(0.22..0.5),
         }
     }
 
@@ -97,10 +100,12 @@ impl<'a> Hand<'a> {
             .digits
             .zip(character.to_digit(10))
             .and_then(|(scans, digit)| scans.trace(digit, self.level, dice));
+        // A scan strays in its own way already.
+        let tremor = self.tremor * if traced.is_some() { 0.5 } else { 1.0 };
         let Glyph { outline, advance } = traced.as_ref().unwrap_or(glyph);
-        let [wider, taller, slant, drop] = [3.5, 3.0, 3.0, 1.2].map(|share| dice.bell(share * self.tremor));
-        let waves = [(); 4]
-            .map(|()| (dice.bell(self.tremor * EM * 0.7), dice.range(3.0..9.0) / EM, dice.range(0.0..6.3)));
+        let [wider, taller, slant, drop] = [3.5, 3.0, 3.0, 1.2].map(|share| dice.bell(share * tremor));
+        let waves =
+            [(); 4].map(|()| (dice.bell(tremor * EM * 0.7), dice.range(3.0..9.0) / EM, dice.range(0.0..6.3)));
         let wave = |which: usize, at: f32| waves[which].0 * (waves[which].1 * at + waves[which].2).sin();
         let bend = |Point { x, y }| Point {
             x: x * (1.0 + wider) - y * (self.slant + slant) + wave(0, y) + wave(1, x),
@@ -108,7 +113,7 @@ impl<'a> Hand<'a> {
         };
         Some(Glyph {
             outline: bent(outline, bend)?,
-            advance: advance * (1.0 + wider) + dice.bell(self.tremor * EM),
+            advance: advance * (1.0 + wider) + dice.bell(tremor * EM),
         })
     }
 }

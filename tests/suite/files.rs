@@ -116,6 +116,19 @@ fn an_oversized_picture_is_refused_from_its_header() {
 }
 
 #[test]
+fn a_jpeg_may_lack_its_end_marker_or_have_a_video_after_it() {
+    let mut whole = Vec::new();
+    grey(LINE).write_to(&mut Cursor::new(&mut whole), ImageFormat::Jpeg).unwrap();
+    let with_video = [&whole[..], b"\0\0\0\x18ftypmp42\xff\xd8"].concat();
+    assert_eq!(picture::decode(&with_video).unwrap(), picture::decode(&whole).unwrap());
+    assert_eq!(run_with("read --crop -", &[], &whole[..whole.len() - 2]).output, truth(LINE) + "\n");
+    let progressive = fs::read("tests/formats/progressive.jpg").unwrap();
+    for tenths in 1..10 {
+        assert!(picture::decode(&progressive[..progressive.len() * tenths / 10]).is_err(), "{tenths}");
+    }
+}
+
+#[test]
 fn every_command_takes_tiny_thin_and_blank_pictures() {
     let folder = tempfile::tempdir().unwrap();
     for (width, height) in [(1, 1), (32, 4000), (4000, 32), (1, 500), (300, 200)] {

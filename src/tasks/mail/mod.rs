@@ -19,7 +19,7 @@ use crate::picture::{AsGrey, Pyramid};
 /// The first search is in a copy of the picture with at most this many pixels.
 const FIRST_AREA: usize = 1_000_000;
 /// In heights: the widest gap within a line.
-const LINE_GAP: f32 = 3.0;
+const LINE_GAP: f32 = 3.5;
 /// The room at a line's ends, and above and below it, in heights: for reading it, and for more looks at a postcode.
 const ROOM: [f32; 2] = [0.45, 0.12];
 const LOOKS: [[f32; 2]; 2] = [[0.8, 0.2], [0.3, 0.04]];
@@ -124,9 +124,10 @@ impl MailReader {
         let rotation = super::read::way_up_of(&self.readers.each_ref(), pyramid, &found)?;
         let turned =
             found.into_iter().map(|own| Detection { quad: own.quad.turned(rotation.quarters()), ..own });
-        let quads = Vec::from_iter(
-            decode::runs(turned.collect(), LINE_GAP).iter().map(|run| decode::joined(run).quad),
-        );
+        // Twice, since a line that is taller than its words reaches further.
+        let join =
+            |boxes| Vec::from_iter(decode::runs(boxes, LINE_GAP).iter().map(|run| decode::joined(run)));
+        let quads = Vec::from_iter(join(join(turned.collect())).iter().map(|line| line.quad));
         let piece = layout::outline(
             pyramid,
             &quads,
@@ -194,13 +195,17 @@ impl MailReader {
     fn postcode(&self, pyramid: &Pyramid, block: &Block) -> Result<Option<Verdict>> {
         /// The power of its confidence by which a look counts.
         const TRUST: i32 = 16;
+        /// The handwriting model knows print too, and the other is sure of handwriting that it misreads.
+        const WEIGHTS: [f32; 2] = [1.0, 3.0];
         let (count, mut looks) = (block.lines.len(), Vec::new());
         let at = block.last();
-        for model in 0..2 {
+        for (model, weight) in WEIGHTS.into_iter().enumerate() {
             let lines =
                 self.look(model, pyramid, LOOKS.into_iter().map(|room| (block.lines[at].quad, room)))?;
             looks.extend(
-                lines.into_iter().map(|line| (line.confidence.powi(TRUST).max(f32::MIN_POSITIVE), line)),
+                lines
+                    .into_iter()
+                    .map(|line| (weight * line.confidence.powi(TRUST).max(f32::MIN_POSITIVE), line)),
             );
         }
         let [above, just_above, below] =
