@@ -57,7 +57,7 @@ impl Lexicon {
                     "an entry has over {MAX_LENGTH} characters: put one on each line"
                 )));
             }
-            all.extend((!key.is_empty()).then(|| Entry { key, text }));
+            all.extend((!key.is_empty()).then_some(Entry { key, text }));
         }
         if all.is_empty() {
             return Err(Error::Input("the lexicon has no entry that the model can spell".into()));

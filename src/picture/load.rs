@@ -141,10 +141,8 @@ pub(super) fn check_size(width: u32, height: u32) -> Result<()> {
     }
 }
 
-/// `image` fills the rest of a truncated JPEG with grey, so one that lacks its end marker must prove itself.
+/// `image` fills the rest of a truncated JPEG with grey, so this looks for its end marker first.
 fn check_jpeg(source: &mut Box<dyn Seekable>) -> Result<()> {
-    /// Beyond this many pixels that would take too long, and it is refused.
-    const MOST_PROVED: u64 = 25_000_000;
     let damaged = |cause: &dyn Display| {
         Error::Picture(format!("the JPEG is truncated or damaged ({})", cause.to_string().trim()))
     };
@@ -158,14 +156,8 @@ fn check_jpeg(source: &mut Box<dyn Seekable>) -> Result<()> {
     while !has_end && source.skip_until(0xff)? > 0 {
         has_end = source.fill_buf()?.first() == Some(&0xd9);
     }
-    if 8 * 64 * source.stream_position()? < pixels || (!has_end && pixels > MOST_PROVED) {
+    if !has_end || 8 * 64 * source.stream_position()? < pixels {
         return Err(damaged(&"it ends too soon"));
-    }
-    if !has_end {
-        source.rewind()?;
-        JpegDecoder::new_with_options(&mut *source, options.set_strict_mode(true))
-            .decode()
-            .map_err(|cause| damaged(&cause))?;
     }
     Ok(source.rewind()?)
 }

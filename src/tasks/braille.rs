@@ -22,8 +22,13 @@ const LEAST_SURVEYED: f32 = 0.8;
 /// The least merit of a picture with Braille, and that from which no smaller Braille is looked for.
 const LEAST_MERIT: f32 = 1.8;
 const AMPLE_MERIT: f32 = 12.0;
-/// The mean confidence of cells that were read at the right scale and in the right light.
-const SURE: f32 = 0.75;
+/// The mean confidence of cells that were read at the right scale and in the right light; and
+/// the same where their patterns leave no doubt of it.
+const SURE: [f32; 2] = [0.75, 0.55];
+/// The mean confidence of a page that needs no more looks.
+const SETTLED: f32 = 0.95;
+/// The scales of those looks.
+const ZOOMS: [f32; 2] = [1.15, 0.9];
 /// A less likely view must be worth this many times as much.
 const CLEARLY: f32 = 1.1;
 /// Cells within this factor of the best width, and this many radians of level, are read as they are.
@@ -124,6 +129,13 @@ impl View {
         [0, 1].map(|k| origin[k] + across * (right[k] - origin[k]) + down * (below[k] - origin[k]))
     }
 
+    /// The cells that these proposals make, within a picture of this size.
+    fn page(&self, proposals: &[Proposal], picture: Size) -> Page {
+        let (mut cells, whole) = (braille::merge(proposals.into()), Quad::from(Rectangle::from(picture)));
+        cells.retain(|cell| whole.contains(self.to_picture(cell.quad.centre())));
+        Page::new(&cells)
+    }
+
     fn turned(self) -> Self {
         Self { frame: self.frame.turned(2), ..self }
     }
@@ -136,6 +148,7 @@ impl View {
 /// The cells of one view.
 struct Attempt {
     view: View,
+    proposals: Vec<Proposal>,
     page: Page,
     /// Whether they read best upside down.
     turned: bool,
@@ -144,12 +157,17 @@ struct Attempt {
 }
 
 impl Attempt {
+    fn mean_confidence(&self) -> f32 {
+        self.page.merit() / self.page.cells().count().max(1) as f32
+    }
+
     fn is_sure(&self) -> bool {
-        self.page.merit() > SURE * self.page.cells().count() as f32
+        self.mean_confidence() > SURE[usize::from(self.odds > 4.0 * CERTAIN)]
     }
 
     fn worth(&self) -> f32 {
-        self.page.merit() * (0.2 + 0.8 * sigmoid(self.odds))
+        // Any dots make some cells in any view, but few sure ones.
+        self.page.cells().map(|cell| cell.confidence.powi(4)).sum::<f32>() * (0.2 + 0.8 * sigmoid(self.odds))
     }
 }
 
@@ -206,7 +224,9 @@ impl BrailleReader {
                     width,
                     &Survey { angle: survey.angle + FRAC_PI_2, ..survey },
                 )?;
-                attempt = if across.worth() > CLEARLY * attempt.worth() { across } else { attempt };
+                let is_better = across.mean_confidence() > attempt.mean_confidence()
+                    && across.worth() > CLEARLY * attempt.worth();
+                attempt = if is_better { across } else { attempt };
             }
             let (merit, is_wanted) = (attempt.page.merit(), attempt.odds >= 0.0);
             let is_sure = attempt.is_sure();
@@ -222,7 +242,7 @@ impl BrailleReader {
         let (Size { height, width }, rotation) = (size, self.rotation.unwrap_or_default());
         let blank =
             Braille { width, height, braille: String::new(), rotation, other_side_only, cells: Vec::new() };
-        Ok(best.map_or(blank, |attempt| self.finish(attempt, size)))
+        best.map_or(Ok(blank), |attempt| Ok(self.finish(self.look_again(&pyramid, attempt)?, size)))
     }
 
     /// What `take` finds among the pixels of a picture's map, from each one's outputs and its column and row.
@@ -267,19 +287,37 @@ impl BrailleReader {
         Ok(if contrary.worth() > CLEARLY * usual.worth() && (contrary.odds >= 0.0 || merit < AMPLE_MERIT) {
             contrary
         } else {
-            Attempt { odds: 0.0, ..usual }
+            Attempt { odds: usual.odds.max(0.0), ..usual }
         })
     }
 
-    fn attempt(&self, pyramid: &Pyramid, view: View, light: usize) -> Result<Attempt> {
+    fn proposals(&self, pyramid: &Pyramid, view: View) -> Result<Vec<Proposal>> {
         let cut =
             |part: Rectangle| pyramid.cut(Quad::from(part).map(|corner| view.to_picture(corner)), part.size);
-        let proposals =
-            self.gather(view.size, cut, |outputs, at| Proposal::of(outputs, at, self.tiled.stride as f32))?;
-        let whole = Quad::from(Rectangle::from(pyramid.size()));
-        let mut cells = braille::merge(proposals);
-        cells.retain(|cell| whole.contains(view.to_picture(cell.quad.centre())));
-        let page = Page::new(&cells);
+        self.gather(view.size, cut, |outputs, at| Proposal::of(outputs, at, self.tiled.stride as f32))
+    }
+
+    /// While a page has doubtful cells, it is looked at again at other scales, and the proposals are pooled.
+    fn look_again(&self, pyramid: &Pyramid, mut attempt: Attempt) -> Result<Attempt> {
+        for (looks, zoom) in (2..).zip(ZOOMS) {
+            let Attempt { view, proposals, page, .. } = &mut attempt;
+            if page.merit() > SETTLED * page.cells().count() as f32 {
+                break;
+            }
+            let [width, height] = [view.size.width, view.size.height].map(|side| (zoom * side as f32).ceil());
+            let (size, share) = (Size { height: height as usize, width: width as usize }, 1.0 / looks as f32);
+            let zoom = [width / view.size.width as f32, height / view.size.height as f32];
+            let more = self.proposals(pyramid, View { size, ..*view })?.into_iter();
+            proposals.iter_mut().for_each(|own| *own = own.rescaled([1.0; 2], 1.0 - share));
+            proposals.extend(more.map(|own| own.rescaled(zoom, share / (zoom[0] * zoom[1]))));
+            *page = view.page(proposals, pyramid.size());
+        }
+        Ok(attempt)
+    }
+
+    fn attempt(&self, pyramid: &Pyramid, view: View, light: usize) -> Result<Attempt> {
+        let proposals = self.proposals(pyramid, view)?;
+        let page = view.page(&proposals, pyramid.size());
         let best = |mirrored: bool| {
             let fluency = |turned: bool| {
                 let rotation = if turned { view.turned() } else { view }.rotation();
@@ -293,7 +331,7 @@ impl BrailleReader {
             (upright.max(turned), turned > upright)
         };
         let ((wanted, turned), (other, _)) = (best(self.reverse_side), best(!self.reverse_side));
-        Ok(Attempt { view, page, turned, odds: wanted - other + WANTED_SIDE[light] })
+        Ok(Attempt { view, proposals, page, turned, odds: wanted - other + WANTED_SIDE[light] })
     }
 
     fn finish(&self, Attempt { view, page, turned, .. }: Attempt, Size { height, width }: Size) -> Braille {

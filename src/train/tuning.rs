@@ -13,8 +13,6 @@ use super::recipe::{Data, Loss, Schedule};
 /// How often each crop is seen, within the bounds on a run's images.
 const PASSES: f64 = 30.0;
 const IMAGES: (u64, u64) = (10_000, 1_000_000);
-/// Recipes have larger batches, which suit a GPU and a long run.
-const BATCH: usize = 32;
 /// Of the rate that trains from nothing.
 const RATE_SHARE: f64 = 0.25;
 
@@ -60,8 +58,6 @@ impl Tuning {
             images: ((PASSES * labels.len() as f64 / self.crop_share) as u64).clamp(IMAGES.0, IMAGES.1),
             learning_rate: RATE_SHARE * recipe.schedule.learning_rate,
             hardening: 0.0,
-            batch: recipe.schedule.batch.min(BATCH),
-            shards: 1,
             ..recipe.schedule
         };
         Recipe {

@@ -10,6 +10,7 @@ use bcednet::image::{DynamicImage, GrayImage, ImageBuffer, ImageEncoder, ImageFo
 use bcednet::picture::{self, AsGrey};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
+use serde_json::json;
 
 use crate::command::{run, run_with};
 use crate::graphs::{Dice, seeded};
@@ -116,12 +117,11 @@ fn an_oversized_picture_is_refused_from_its_header() {
 }
 
 #[test]
-fn a_jpeg_may_lack_its_end_marker_or_have_a_video_after_it() {
+fn a_jpeg_may_have_a_video_after_its_end_but_not_stop_short() {
     let mut whole = Vec::new();
     grey(LINE).write_to(&mut Cursor::new(&mut whole), ImageFormat::Jpeg).unwrap();
     let with_video = [&whole[..], b"\0\0\0\x18ftypmp42\xff\xd8"].concat();
     assert_eq!(picture::decode(&with_video).unwrap(), picture::decode(&whole).unwrap());
-    assert_eq!(run_with("read --crop -", &[], &whole[..whole.len() - 2]).output, truth(LINE) + "\n");
     let progressive = fs::read("tests/formats/progressive.jpg").unwrap();
     for tenths in 1..10 {
         assert!(picture::decode(&progressive[..progressive.len() * tenths / 10]).is_err(), "{tenths}");
@@ -139,15 +139,15 @@ fn every_command_takes_tiny_thin_and_blank_pictures() {
         );
     }
     for (command, key, nothing) in [
-        ("read", "text", "\"\""),
-        ("read --crop", "text", "\"\""),
-        ("segment", "text", "\"\""),
-        ("braille", "braille", "\"\""),
-        ("mail", "postcode", "null"),
+        ("read", "text", json!("")),
+        ("read --crop", "text", json!("")),
+        ("segment", "text", json!("")),
+        ("braille", "braille", json!("")),
+        ("mail", "postcode", json!(null)),
     ] {
         let done = run(&format!("{command} --json --out"), &[&folder.path().join("out"), &folder.path()]);
         assert_eq!((done.status, done.objects().len()), (0, 5), "{command}: {}", done.errors);
-        assert!(done.objects().iter().all(|object| object[key].to_string() == nothing), "{}", done.output);
+        assert!(done.objects().iter().all(|object| object[key] == nothing), "{}", done.output);
     }
 }
 

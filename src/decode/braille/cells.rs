@@ -11,6 +11,9 @@ const SAME: f32 = 0.3;
 /// A cell needs this many proposals, and from this many it is as sure as its dots.
 const VOTES: [f32; 2] = [2.0, 10.0];
 
+/// A cell with less confidence is more often imagined than real.
+const LEAST_CONFIDENCE: f32 = 0.05;
+
 /// A cell in a level picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Found {
@@ -48,6 +51,16 @@ impl Proposal {
         sums[4..6].copy_from_slice(&outputs[output::AXIS]);
         sums[6..].copy_from_slice(&outputs[output::DOTS]);
         Some(Self { column, weight, sums: sums.map(|own| own * weight) })
+    }
+
+    /// From a view that is `zoom` times as large, to count for this `share`.
+    pub fn rescaled(mut self, zoom: [f32; 2], share: f32) -> Self {
+        self.sums[..4].iter_mut().zip(zoom.iter().cycle()).for_each(|(sum, zoom)| *sum /= zoom);
+        Self {
+            column: (self.column as f32 / zoom[0]) as usize,
+            weight: share * self.weight,
+            sums: self.sums.map(|sum| share * sum),
+        }
     }
 
     fn centre(&self) -> Point {
@@ -93,6 +106,7 @@ pub(crate) fn merge(mut proposals: Vec<Proposal>) -> Vec<Found> {
         }
     }
     merged.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let cells = merged.iter().filter_map(Proposal::cell).collect();
+    let cells =
+        merged.iter().filter_map(Proposal::cell).filter(|cell| cell.confidence > LEAST_CONFIDENCE).collect();
     suppress(cells, |cell| cell.quad, |own, better| own.overlap(better) > 0.15 * own.area())
 }

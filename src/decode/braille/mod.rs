@@ -2,6 +2,7 @@
 
 mod cells;
 mod dots;
+mod grid;
 mod page;
 mod survey;
 #[cfg(feature = "liblouis")]

@@ -1,6 +1,6 @@
 //! Cells into lines with their spaces, on tilted and curved pages, and which way up those read best.
 
-use super::{Dots, Found, LANGUAGES};
+use super::{Dots, Found, LANGUAGES, grid};
 use crate::decode::chains;
 use crate::geometry::Quad;
 
@@ -76,7 +76,9 @@ impl Page {
             |line: &[Found]| Vec::from_iter(line.windows(2).map(|pair| step([pair[0].quad, pair[1].quad])));
         let pitch =
             median(lines.iter().flat_map(|line| steps(line)).filter(|&step| step < 1.5 * USUAL_PITCH));
-        let blanks = |step: f32| (step / pitch.unwrap_or(USUAL_PITCH) - 0.5) as usize;
+        let pitch = pitch.unwrap_or(USUAL_PITCH);
+        lines.iter_mut().for_each(|line| grid::align(line, pitch));
+        let blanks = |step: f32| (step / pitch - 0.5) as usize;
         Self(
             lines
                 .into_iter()

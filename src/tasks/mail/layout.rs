@@ -186,11 +186,16 @@ impl Block<'_> {
 pub(super) fn destination<'a>(mut blocks: Vec<Block<'a>>, piece: Quad) -> Result<Block<'a>, &'static str> {
     /// By which the destination must lead any other address.
     const LEAD: f32 = 0.6;
-    blocks.retain(Block::is_address);
-    if blocks.is_empty() {
+    if !blocks.iter().any(Block::is_address) {
         return Err("no address was found");
     }
-    blocks.retain(|block| !block.is_senders(piece));
+    // Where a sender's block stops short of its postcode, the block that it leads to is the rest of it.
+    let unfinished = blocks.iter().filter(|block| block.heading[0] && !block.has_code());
+    let unfinished = Vec::from_iter(unfinished.flat_map(|block| block.lines.clone()));
+    let goes_on = |block: &Block| {
+        !block.heading[1] && unfinished.iter().any(|own| block.lines.iter().any(|next| own.leads_to(next)))
+    };
+    blocks.retain(|block| block.is_address() && !block.is_senders(piece) && !goes_on(block));
     blocks.sort_by(|a, b| a.promise(piece).total_cmp(&b.promise(piece)));
     let best = blocks.pop().ok_or("only a sender's address was found")?;
     match blocks.iter().any(|other| other.has_code() && best.promise(piece) - other.promise(piece) < LEAD) {
