@@ -52,11 +52,11 @@ impl Placed {
         CONVENTIONS.countries.iter().any(|country| country.names.has(&self.line.text))
     }
 
-    /// Whether it may follow an address: a country, a telephone number, or a barcode that was read as strokes.
+    /// Whether it may follow an address: a country, a telephone number, or a barcode that was read as a jumble.
     fn is_trailer(&self) -> bool {
-        let letters = self.line.words.concat();
-        let is_bars =
-            2 * letters.matches(['I', 'L', '1', 'H', 'T']).count() > letters.len() && letters.len() > 9;
+        let (length, digits) =
+            (self.line.text.chars().count(), self.line.text.matches(char::is_numeric).count());
+        let is_bars = self.line.confidence < 0.8 && length > 12 && 5 * digits < length;
         self.is_country() || is_bars || CONVENTIONS.numbered.start(&self.line.words)
     }
 

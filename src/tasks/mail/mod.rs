@@ -22,7 +22,7 @@ const FIRST_AREA: usize = 1_000_000;
 const LINE_GAP: f32 = 3.5;
 /// The room at a line's ends, and above and below it, in heights: for reading it, and for more looks at a postcode.
 const ROOM: [f32; 2] = [0.45, 0.12];
-const LOOKS: [[f32; 2]; 2] = [[0.8, 0.2], [0.3, 0.04]];
+const LOOKS: [[f32; 2]; 6] = [[0.8, 0.2], [0.3, 0.04], [0.5, 0.13], [1.2, 0.3], [0.65, -0.02], [0.2, 0.08]];
 /// A line that the print model reads with this confidence is not read as handwriting.
 const PRINTED: f32 = 0.93;
 /// A line seems to hold a postcode if one has this probability.
@@ -194,14 +194,18 @@ impl MailReader {
     /// Both models look again at the address's last line.
     fn postcode(&self, pyramid: &Pyramid, block: &Block) -> Result<Option<Verdict>> {
         /// The power of its confidence by which a look counts.
-        const TRUST: i32 = 16;
-        /// The handwriting model knows print too, and the other is sure of handwriting that it misreads.
-        const WEIGHTS: [f32; 2] = [1.0, 3.0];
+        const TRUST: i32 = 12;
+        /// For each model, its looks and the weight of each. The handwriting model knows print too, and the
+        /// other is sure of handwriting that it misreads.
+        const SHARES: [(usize, f32); 2] = [(2, 1.0), (LOOKS.len(), 1.5)];
         let (count, mut looks) = (block.lines.len(), Vec::new());
         let at = block.last();
-        for (model, weight) in WEIGHTS.into_iter().enumerate() {
-            let lines =
-                self.look(model, pyramid, LOOKS.into_iter().map(|room| (block.lines[at].quad, room)))?;
+        for (model, (taken, weight)) in SHARES.into_iter().enumerate() {
+            let lines = self.look(
+                model,
+                pyramid,
+                LOOKS.into_iter().take(taken).map(|room| (block.lines[at].quad, room)),
+            )?;
             looks.extend(
                 lines
                     .into_iter()
