@@ -37,7 +37,6 @@ pub mod text;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/library.md")]
 struct Manual;
 
 pub use cpu::Simd;
