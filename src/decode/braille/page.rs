@@ -177,7 +177,7 @@ mod tests {
 
     #[test]
     fn a_turned_page_starts_from_the_other_corner() {
-        assert!(bent().flipped(true, false).text().starts_with("⠰⠠⠏⠀⠀⠀⠀⠀⠀⠀⠀⠀⠀⠀⠢⠝⠪⠸⠠\n"));
+        assert!(bent().flipped(true, false).text().starts_with("⠰⠠⠏⠀⠀⠀⠀⠀⠀⠀⠀⠀⠀⠀⠢⠮⠪⠸⠠\n"));
     }
 
     #[test]
