@@ -3,9 +3,14 @@
 //
 // `job.input` has a row of both directions' gates for each column, with the features' part already added.
 // The states go into the rows at `job.results`, after the FEATURES. The cells wait at `job.floats` between
-// dispatches. Parameters: the four gates' weights, by direction, previous unit and unit.
+// dispatches. Parameters: the four gates' weights for two previous units, by direction, that pair and unit.
+// An invocation holds its weights for all the steps, unless it STREAMS them, as a GPU's few registers require.
 
 var<workgroup> state: array<f32, LANES>;
+
+fn stored_weights(direction: i32, pair: i32, unit: i32) -> vec4<u32> {
+    return parameters[(direction * PAIRS + pair) * LANES + unit];
+}
 
 fn sigmoid(x: f32) -> f32 {
     return 1.0 / (1.0 + exp(-clamp(x, -40.0, 40.0)));
@@ -29,6 +34,12 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     let own_cell = job.floats + (2 * image + direction) * LANES + unit;
     const PITCH = FEATURES + 2 * LANES;
 
+    var held: array<mat2x4<f32>, PAIRS>;
+    if !STREAMS {
+        for (var pair = 0; pair < PAIRS; pair++) { // unroll unless STREAMS
+            held[pair] = unpacked(stored_weights(direction, pair, unit));
+        }
+    }
     var cell = 0.0;
     var hidden = 0.0;
     if job.first_step > 0 {
@@ -44,8 +55,17 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
         for (var gate = 0; gate < 4; gate++) { // unroll
             gates[gate] = bitcast<f32>(arena[job.input + ((2 * row + direction) * 4 + gate) * LANES + unit]);
         }
-        for (var previous = 0; previous < LANES; previous++) {
-            gates += bitcast<vec4<f32>>(parameters[(direction * LANES + previous) * LANES + unit]) * state[previous];
+        for (var turn = 0; turn < TURNS; turn++) { // unroll unless STREAMS
+            let own = 2 * (turn * SHARERS + unit % SHARERS);
+            let states = vec2(state[own], state[own + 1]);
+            for (var sharer = 0; sharer < SHARERS; sharer++) { // unroll
+                let pair = turn * SHARERS + sharer;
+                if STREAMS {
+                    gates += unpacked(stored_weights(direction, pair, unit)) * states;
+                } else {
+                    gates += held[pair] * loaded_by(sharer, states);
+                }
+            }
         }
         cell = sigmoid(gates.y) * cell + sigmoid(gates.x) * squash(gates.z);
         hidden = sigmoid(gates.w) * squash(cell);

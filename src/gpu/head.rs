@@ -4,17 +4,23 @@ use half::f16;
 
 use super::layout::Layout;
 use super::source::{Job, Shader, Variant};
+use super::tile::{SHARERS, Supply};
 use super::{Dispatch, LANES};
 use crate::model::{Dense, Head, Lstm, VALUE_BITS};
 
 /// Mesa 22 ends a shader's loops after 65,535 iterations in all, so one dispatch stays under this many.
 const MOST_ITERATIONS: usize = 1 << 15;
-/// A dense invocation's rows, and its outputs.
-const TILE: usize = 8;
+/// A dense invocation's outputs.
+const OCTET: usize = 8;
+
+/// The invocations that share the loads of inputs, and a dense workgroup's rows.
+fn sharing(supply: Supply) -> [usize; 2] {
+    if supply == Supply::Shuffled { [SHARERS, 32] } else { [1, 8] }
+}
 
 /// The projection, the gates' part from the features, the recurrence, and the classifier.
-pub fn programs(head: &Head, Lstm { features, hidden }: Lstm) -> [(Variant, Vec<f32>); 4] {
-    let pitch = features + 2 * hidden;
+pub fn programs(head: &Head, Lstm { features, hidden }: Lstm, supply: Supply) -> [(Variant, Vec<f16>); 4] {
+    let (pitch, [sharers, rows]) = (features + 2 * hidden, sharing(supply));
     // Layers side by side, on their first `inputs` inputs.
     let dense = |layers: &[&Dense], inputs: usize, output_pitch: usize, is_first: bool| {
         let outputs: usize = layers.iter().map(|layer| layer.outputs()).sum();
@@ -23,30 +29,39 @@ pub fn programs(head: &Head, Lstm { features, hidden }: Lstm) -> [(Variant, Vec<
             for layer in layers {
                 let row =
                     if input < inputs { &layer.weights[input * layer.outputs()..] } else { &layer.biases };
-                parameters.extend(row[..layer.outputs()].iter().copied().map(f16::to_f32));
+                parameters.extend(&row[..layer.outputs()]);
             }
-            parameters.resize(parameters.len().next_multiple_of(TILE), 0.0);
+            parameters.resize(parameters.len().next_multiple_of(OCTET), f16::ZERO);
         }
         let numbers = vec![
             ("INPUTS", inputs),
             ("OUTPUTS", outputs),
-            ("OCTETS", outputs.div_ceil(TILE)),
+            ("OCTETS", outputs.div_ceil(OCTET)),
             ("INPUT_PITCH", pitch),
             ("OUTPUT_PITCH", output_pitch),
             ("VALUE_BITS", VALUE_BITS as usize),
+            ("ROWS", rows),
+            ("SHARERS", sharers),
+            ("TURNS", rows / sharers),
         ];
         let flags = vec![("READS_VALUES", is_first), ("RELU", is_first)];
-        (Variant { shader: Shader::Dense, lanes: LANES, numbers, flags }, parameters)
+        (Variant { shader: Shader::Dense(supply), lanes: LANES, numbers, flags }, parameters)
     };
-    let rows =
-        head.directions.iter().flat_map(|direction| direction.weights.chunks(4 * hidden).skip(features));
-    let recurrent =
-        rows.flat_map(|row| (0..4 * hidden).map(move |at| row[at % 4 * hidden + at / 4].to_f32()));
-    let numbers = vec![("FEATURES", features), ("STEPS", MOST_ITERATIONS / hidden)];
+    let pairs =
+        head.directions.iter().flat_map(|own| own.weights[4 * hidden * features..].chunks(8 * hidden));
+    let recurrent = pairs.flat_map(|pair| (0..8 * hidden).map(move |at| pair[at % 8 * hidden + at / 8]));
+    let numbers = vec![
+        ("FEATURES", features),
+        ("STEPS", MOST_ITERATIONS / hidden),
+        ("PAIRS", hidden / 2),
+        ("SHARERS", sharers),
+        ("TURNS", hidden / 2 / sharers),
+    ];
+    let flags = vec![("STREAMS", supply != Supply::Shuffled)];
     [
         dense(&[&head.project], head.project.inputs(), pitch, true),
         dense(&head.directions.each_ref(), features, 8 * hidden, false),
-        (Variant { shader: Shader::Lstm, lanes: hidden, numbers, flags: Vec::new() }, recurrent.collect()),
+        (Variant { shader: Shader::Lstm(supply), lanes: hidden, numbers, flags }, recurrent.collect()),
         dense(&[&head.classify], pitch, head.classify.outputs(), false),
     ]
 }
@@ -57,13 +72,21 @@ pub fn scratch_words(Lstm { features, hidden }: Lstm, steps: usize) -> [usize; 3
 }
 
 /// `values` is the last block's slot.
-pub fn dispatches(lstm: Lstm, classes: usize, steps: usize, values: usize, layout: &Layout) -> Vec<Dispatch> {
+pub fn dispatches(
+    lstm: Lstm,
+    classes: usize,
+    steps: usize,
+    values: usize,
+    layout: &Layout,
+    supply: Supply,
+) -> Vec<Dispatch> {
     let job = Job { width: steps as u32, ..layout.job() };
     let [cells, features, _] = scratch_words(lstm, steps).map(|words| (words * layout.images) as u32);
     let (features, gates) = (job.floats + cells, job.floats + cells + features);
     let dense = |program, input, results, outputs: usize| {
-        let tiles = (layout.images * steps).div_ceil(TILE) * outputs.div_ceil(TILE);
-        Dispatch { program, job: Job { input, results, ..job }, workgroups: [tiles.div_ceil(LANES), 1] }
+        let [_, rows] = sharing(supply);
+        let workgroups = [(layout.images * steps).div_ceil(rows), outputs.div_ceil(OCTET * LANES)];
+        Dispatch { program, job: Job { input, results, ..job }, workgroups }
     };
     let recur = |first_step| {
         let job = Job { input: gates, results: features, first_step, ..job };

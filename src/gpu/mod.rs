@@ -15,6 +15,7 @@ use std::time::Duration;
 use bytemuck::{cast_slice, pod_collect_to_vec};
 pub(crate) use context::Context;
 pub use context::adapters;
+use half::f16;
 use rayon::prelude::*;
 pub use tile::Tile;
 pub use wgpu;
@@ -27,6 +28,7 @@ use context::lock;
 use layout::Layout;
 use source::{Job, Variant};
 use submission::{Clock, Submission, Work, Workspace};
+use tile::Supply;
 
 /// Invocations in a workgroup.
 const LANES: usize = 64;
@@ -63,6 +65,11 @@ pub(crate) struct Gpu {
     idle: Mutex<Vec<Workspace>>,
 }
 
+/// The float layers share loads by shuffles where the last block does.
+fn head_supply(blocks: &[Block]) -> Supply {
+    blocks[blocks.len() - 1].tile.supply
+}
+
 impl Gpu {
     pub fn new(
         context: Arc<Context>,
@@ -90,8 +97,13 @@ impl Gpu {
         }
         if let Some((head, lstm)) = model.head().zip(graph.lstm()) {
             let upload =
-                |(variant, floats): (_, Vec<f32>)| Ok((variant, context.parameters(cast_slice(&floats))?));
-            stages.push(head::programs(head, lstm).into_iter().map(upload).collect::<Result<_>>()?);
+                |(variant, floats): (_, Vec<f16>)| Ok((variant, context.parameters(cast_slice(&floats))?));
+            stages.push(
+                head::programs(head, lstm, head_supply(&blocks))
+                    .into_iter()
+                    .map(upload)
+                    .collect::<Result<_>>()?,
+            );
         }
         let distinct: HashSet<_> = stages.iter().flatten().map(|(variant, _)| variant).collect();
         distinct.into_par_iter().try_for_each(|variant| context.pipeline(variant).map(drop))?;
@@ -110,8 +122,9 @@ impl Gpu {
         let blocks = self.blocks.iter().zip(graph.nodes()).zip(&self.plan.steps);
         let blocks = blocks.map(|((block, node), step)| block.dispatches(node, step, &layout));
         let steps = graph.output().size.width;
+        let (values, supply) = (self.plan.result(), head_supply(&self.blocks));
         let head =
-            graph.lstm().map(|lstm| head::dispatches(lstm, self.classes, steps, self.plan.result(), &layout));
+            graph.lstm().map(|lstm| head::dispatches(lstm, self.classes, steps, values, &layout, supply));
         let stages = self.programs.iter().map(Vec::as_slice).zip(blocks.chain(head)).collect();
         Work { pictures, layout, stages, clock }
     }

@@ -47,8 +47,8 @@ pub enum Shader {
     Block(Sums, Supply),
     Expand,
     Verdict,
-    Dense,
-    Lstm,
+    Dense(Supply),
+    Lstm(Supply),
 }
 
 /// What a block's convolution adds up.
@@ -69,6 +69,10 @@ macro_rules! fragments {
 
 impl Shader {
     fn template(self) -> String {
+        let inputs = |supply| match supply {
+            Supply::Shuffled => fragments!("octets", "inputs/shuffled"),
+            _ => fragments!("octets", "inputs/direct"),
+        };
         let own: &[&str] = match self {
             Self::Block(sums, supply) => &[
                 fragments!("block"),
@@ -87,8 +91,8 @@ impl Shader {
             ],
             Self::Expand => &[fragments!("planes", "expand")],
             Self::Verdict => &[fragments!("verdict")],
-            Self::Dense => &[fragments!("dense")],
-            Self::Lstm => &[fragments!("lstm")],
+            Self::Dense(supply) => &[inputs(supply), fragments!("dense")],
+            Self::Lstm(supply) => &[inputs(supply), fragments!("lstm")],
         };
         fragments!("bindings").to_owned() + &own.concat()
     }
