@@ -44,6 +44,7 @@ pub(crate) struct Context {
     pub(super) work_layout: wgpu::BindGroupLayout,
     parameter_layout: wgpu::BindGroupLayout,
     pipelines: Mutex<HashMap<Variant, wgpu::ComputePipeline>>,
+    patience: Duration,
 }
 
 /// A buffer that is being mapped for reading.
@@ -79,7 +80,14 @@ impl Context {
                 layout(&[entry(0, storage(true))]),
             )
         })?;
-        Ok(Self { device, queue, work_layout, parameter_layout, pipelines: Mutex::default() })
+        Ok(Self {
+            device,
+            queue,
+            work_layout,
+            parameter_layout,
+            pipelines: Mutex::default(),
+            patience: PATIENCE,
+        })
     }
 
     pub fn info(&self) -> wgpu::AdapterInfo {
@@ -157,7 +165,7 @@ impl Context {
     }
 
     pub(super) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) };
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(self.patience) };
         self.device.poll(wait).map(drop).map_err(failure)
     }
 
@@ -182,4 +190,22 @@ pub(super) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Res
     let result = work();
     let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
     errors.first().map_or(Ok(result), |error| Err(failure(error)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::Gpu;
+    use crate::model::Model;
+    use crate::plan::{Backend, Extras, Kernel};
+
+    #[test]
+    fn a_time_out_is_an_error() {
+        let context = Context::open(adapters().first().expect("a GPU adapter")).unwrap();
+        let (context, model) =
+            (Context { patience: Duration::ZERO, ..context }, Model::named("paper").unwrap());
+        let gpu = Gpu::new(context.into(), &model, Kernel::Xnor, None, 4).unwrap();
+        let result = gpu.run(model.graph(), &vec![0; 4 * model.graph().input().area()], Extras::default());
+        assert!(matches!(result, Err(Error::Gpu(cause)) if cause.contains("timed out")));
+    }
 }

@@ -127,6 +127,11 @@ fn the_shipped_models_match_the_reference_up_to_a_very_long_line() {
 }
 
 #[test]
+fn a_readers_float_layers_match_the_reference_without_subgroups() {
+    Case::named("reader", 2, 1600).check(Options { tile: Some(Tile::ALL[0]), ..gpu() });
+}
+
+#[test]
 fn an_engine_runs_on_the_callers_device_within_default_limits() {
     let adapter = bcednet::adapters().into_iter().next().expect("a GPU adapter");
     let (device, queue) =
@@ -143,6 +148,20 @@ fn an_engine_runs_on_the_callers_device_within_default_limits() {
     assert!(!profile.unwrap().timestamps, "this device has no timestamps");
     device.destroy();
     assert!(matches!(network.run(&case.pictures, case.size, Extras::default()), Err(Error::Gpu(_))));
+}
+
+#[test]
+fn a_device_with_little_memory_splits_a_batch_and_refuses_what_cannot_fit() {
+    let required_limits = wgpu::Limits { max_buffer_size: 1 << 20, ..wgpu::Limits::default() };
+    let (adapters, descriptor) =
+        (bcednet::adapters(), wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    let (device, queue) = pollster::block_on(adapters[0].request_device(&descriptor)).unwrap();
+    let (engine, case) =
+        (Engine::with_device(device, queue, Options::default()).unwrap(), Case::named("reader", 5, 128));
+    let too_wide = Size { width: 5 * 128, ..case.size };
+    let result = engine.load(case.model.clone()).unwrap().run(&case.pictures, too_wide, Extras::default());
+    assert!(matches!(result, Err(Error::Gpu(_))));
+    case.check_on(&engine);
 }
 
 #[test]

@@ -110,3 +110,43 @@ impl Context<'_> {
         Some(Verdict { code, country, confidence: weights[best] / total, objection })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::decode::Columns;
+    use crate::model::Model;
+
+    /// A line in which `?` is a little more like a 1 than a 7.
+    fn seen(text: &str) -> AddressLine {
+        let model = Model::named("reader").unwrap();
+        let alphabet = model.alphabet();
+        let step = |likely: &[(u16, f32)]| {
+            let mut logits = vec![-20.0; alphabet.classes()];
+            likely.iter().for_each(|&(class, share)| logits[usize::from(class)] = share.ln());
+            logits
+        };
+        let steps = text.chars().flat_map(|character| {
+            let own = match character {
+                '?' => step(&[(alphabet.class('1'), 0.6), (alphabet.class('7'), 0.4)]),
+                _ => step(&[(alphabet.class(character), 1.0)]),
+            };
+            [own, step(&[(0, 1.0)])].concat()
+        });
+        AddressLine::new(&Columns::from_logits(steps.collect(), alphabet.classes()), alphabet)
+    }
+
+    #[test]
+    fn the_town_settles_a_doubtful_digit() {
+        let directory = Directory::from_iter([("60614", "Chicago"), ("60674", "Elmhurst")]);
+        let weigh = |directory, text| {
+            let [above, just_above, below] = Default::default();
+            let context = Context { country: None, directory, above, just_above, below };
+            let verdict = context.weigh(&[(1.0, seen(text))]).unwrap();
+            (verdict.code, verdict.confidence > 0.9)
+        };
+        assert_eq!(weigh(None, "Elmhurst IL 606?4"), ("60614".into(), false));
+        assert_eq!(weigh(Some(&directory), "Elmhurst IL 606?4"), ("60674".into(), true));
+        assert_eq!(weigh(Some(&directory), "Chicago IL 606?4"), ("60614".into(), true));
+    }
+}
