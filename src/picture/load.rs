@@ -1,16 +1,13 @@
 //! Decoding a picture as a viewer shows it.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-use zune_jpeg::JpegDecoder;
-use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::tiff;
+use super::{tiff, whole};
 use crate::error::{Error, Result, in_file};
 
 /// The most pixels that a picture may have.
@@ -108,9 +105,7 @@ impl Page {
             return tiff::decode(source, directory);
         }
         let format = format(&start)?;
-        if format == ImageFormat::Jpeg {
-            check_jpeg(&mut source)?;
-        }
+        whole::check(&mut source, format)?;
         decode_as(source, format)
     }
 }
@@ -139,27 +134,6 @@ pub(super) fn check_size(width: u32, height: u32) -> Result<()> {
         ..=MAX_PIXELS => Ok(()),
         _ => Err(Error::Picture(format!("{width}×{height} is over {} megapixels", MAX_PIXELS / 1_000_000))),
     }
-}
-
-/// `image` fills the rest of a truncated JPEG with grey, so this looks for its end marker first.
-fn check_jpeg(source: &mut Box<dyn Seekable>) -> Result<()> {
-    let damaged = |cause: &dyn Display| {
-        Error::Picture(format!("the JPEG is truncated or damaged ({})", cause.to_string().trim()))
-    };
-    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
-    let mut headers = JpegDecoder::new_with_options(&mut *source, options);
-    headers.decode_headers().map_err(|cause| damaged(&cause))?;
-    let [width, height] = headers.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from));
-    check_size(width, height)?;
-    // Phones put more after the marker. Each block of 64 pixels takes at least a bit before it.
-    let (pixels, mut has_end) = (u64::from(width) * u64::from(height), false);
-    while !has_end && source.skip_until(0xff)? > 0 {
-        has_end = source.fill_buf()?.first() == Some(&0xd9);
-    }
-    if !has_end || 8 * 64 * source.stream_position()? < pixels {
-        return Err(damaged(&"it ends too soon"));
-    }
-    Ok(source.rewind()?)
 }
 
 pub(super) fn decode_as(source: impl BufRead + Seek, format: ImageFormat) -> Result<DynamicImage> {

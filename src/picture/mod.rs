@@ -8,6 +8,7 @@ mod prepare;
 mod pyramid;
 mod tiff;
 mod trim;
+mod whole;
 
 pub use files::{files_in, has_picture_extension};
 pub use grey::{AsGrey, Grey};

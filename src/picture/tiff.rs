@@ -10,11 +10,13 @@ use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
 use super::load::{MAX_PIXELS, check_size, decode_as};
+use super::whole::{bytes_at, truncated};
 use crate::error::{Error, Result};
 
 /// Tags' values.
 const PALETTE: u32 = 3;
 const LOWEST_BIT_FIRST: u32 = 2;
+const UNCOMPRESSED: u32 = 1;
 const GROUP_3: u32 = 3;
 
 impl From<tiff::TiffError> for Error {
@@ -79,13 +81,6 @@ impl<R: Seek> Seek for Edited<R> {
 }
 
 impl<R: Read + Seek> Edited<R> {
-    fn bytes_at<const N: usize>(&mut self, at: u64) -> Result<[u8; N]> {
-        let mut bytes = [0; N];
-        self.file.seek(SeekFrom::Start(at))?;
-        self.file.read_exact(&mut bytes)?;
-        Ok(bytes)
-    }
-
     fn decoder(&mut self) -> Result<Decoder<BufReader<&mut Self>>> {
         self.rewind()?;
         Ok(Decoder::new(BufReader::new(self))?)
@@ -95,7 +90,8 @@ impl<R: Read + Seek> Edited<R> {
 /// Decodes the page whose directory lies here.
 pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicImage> {
     let mut file = Edited { file, replaced: Vec::new(), reversed: Vec::new() };
-    let header = file.bytes_at::<4>(0)?;
+    let file_length = file.seek(SeekFrom::End(0))?;
+    let header = bytes_at::<4>(&mut file, 0)?;
     // The bytes of an offset, and a number in the file's own byte order.
     let wide = if header.contains(&43) { 8 } else { 4 };
     let stored = |number: u64, length: u64| {
@@ -123,18 +119,23 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
         ));
     }
     let [starts, lengths] =
-        [Tag::StripOffsets, Tag::StripByteCounts].map(|tag| decoder.get_tag_u64_vec(tag).unwrap_or_default());
+        [[Tag::StripOffsets, Tag::TileOffsets], [Tag::StripByteCounts, Tag::TileByteCounts]].map(|tags| {
+            tags.into_iter().find_map(|tag| decoder.get_tag_u64_vec(tag).ok()).unwrap_or_default()
+        });
+    let parts = starts.into_iter().zip(lengths).map(|(start, length)| start..start.saturating_add(length));
+    // Some scanners give a compressed strip the length that it had before.
+    if parts.clone().any(|part| file_length < if compression == UNCOMPRESSED { part.end } else { part.start })
+    {
+        return Err(truncated(ImageFormat::Tiff));
+    }
     let palette = (colours == PALETTE).then(|| decoder.get_tag_u16_vec(Tag::ColorMap)).transpose()?;
     if order == LOWEST_BIT_FIRST {
-        file.reversed.extend(
-            starts.into_iter().zip(lengths).map(|(start, length)| start..start.saturating_add(length)),
-        );
+        file.reversed.extend(parts);
     }
     if palette.is_some() {
         // Its indices are decoded as if they were grey. The entries are in the order of their tags.
         let mut entry = directory + if wide == 8 { 8 } else { 2 };
-        while !file
-            .bytes_at::<2>(entry)?
+        while !bytes_at::<2>(&mut file, entry)?
             .into_iter()
             .eq(stored(Tag::PhotometricInterpretation.to_u16().into(), 2))
         {

@@ -117,6 +117,20 @@ fn an_oversized_picture_is_refused_from_its_header() {
 }
 
 #[test]
+fn a_truncated_picture_is_refused_before_it_is_decoded() {
+    let line = DynamicImage::from(grey(LINE)).into_rgb8();
+    for format in ["png", "jpg", "webp", "bmp", "gif"].into_iter().flat_map(ImageFormat::from_extension) {
+        let mut bytes = Vec::new();
+        line.write_to(&mut Cursor::new(&mut bytes), format).unwrap();
+        assert!(picture::decode(&[&bytes[..], b"trailing bytes"].concat()).is_ok(), "{format:?}");
+        for percent in [50, 95] {
+            let error = picture::decode(&bytes[..bytes.len() * percent / 100]).unwrap_err().to_string();
+            assert!(error.ends_with("is truncated"), "{format:?}: {error}");
+        }
+    }
+}
+
+#[test]
 fn a_jpeg_may_have_a_video_after_its_end_but_not_stop_short() {
     let mut whole = Vec::new();
     grey(LINE).write_to(&mut Cursor::new(&mut whole), ImageFormat::Jpeg).unwrap();
