@@ -108,8 +108,9 @@ impl Args {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     ensure!(!common.json || args.format.is_none(), Usage("choose one of --json and --format".into()));
-    let (reader, table) = (args.choice.reader(common)?, args.table()?);
-    let mut out = Out::new(&args.inputs)?;
+    // A contracted table takes longer to compile than a page does to read.
+    let (reader, table) = rayon::join(|| args.choice.reader(common), || args.table());
+    let (reader, table, mut out) = (reader?, table?, Out::new(&args.inputs)?);
     let (report, draws) = (Report::new(args.inputs.are_several(), common), out.is_some());
     let read = |picture: DynamicImage| {
         let page = reader.read(&picture)?;

@@ -1,17 +1,20 @@
 //! Braille: survey the picture for its scale and angle, find the cells, and see which way they read.
 
+mod view;
+
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use image::GrayImage;
 use serde::Serialize;
+use view::{NEAR_WIDTH, View};
 
 use super::tiles::{Row, Tiled};
 use crate::decode::braille::{
-    self, CELL_WIDTH, Dots, Found, Page, Proposal, Sighting, Survey, median, output, sigmoid,
+    CELL_WIDTH, Dots, Found, Page, Proposal, Sighting, Survey, median, output, sigmoid,
 };
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::geometry::{Point, Quad, Rectangle, Rotation, Size};
+use crate::geometry::{Quad, Rectangle, Rotation, Size};
 use crate::model::{Model, Task};
 use crate::picture::{self, AsGrey, Pyramid};
 use crate::plan::Extras;
@@ -31,9 +34,6 @@ const SETTLED: f32 = 0.95;
 const ZOOMS: [f32; 2] = [1.15, 0.9];
 /// A less likely view must be worth this many times as much.
 const CLEARLY: f32 = 1.1;
-/// Cells within this factor of the best width, and this many radians of level, are read as they are.
-const NEAR_WIDTH: f32 = 1.17;
-const NEAR_LEVEL: f32 = 0.1;
 /// In nats: that the picture is upright; that the side read under the usual light, and under the other, is the
 /// one wanted; and the odds that leave no doubt of it.
 const UPRIGHT: f32 = 4.0;
@@ -94,55 +94,6 @@ pub struct BrailleReader {
     pub rotation: Option<Rotation>,
     /// Whether pictures show the back of the text, as dents.
     pub reverse_side: bool,
-}
-
-/// The picture, turned and scaled so that its cells are level and of the best width.
-#[derive(Clone, Copy)]
-struct View {
-    /// The whole view, in the picture.
-    frame: Quad,
-    size: Size,
-}
-
-impl View {
-    fn new(picture: Size, width: f32, angle: f32) -> Self {
-        // Whole steps and right angles keep the picture sharp.
-        let snapped = |value: f32, unit: f32, near: f32| {
-            Some((value / unit).round() * unit).filter(|own| (own - value).abs() < near).unwrap_or(value)
-        };
-        let step = snapped((width / CELL_WIDTH).log2(), 1.0, NEAR_WIDTH.log2()).exp2().max(0.5);
-        let corners = Quad::from(Rectangle::from(picture)).0;
-        let frame = Quad::enclosing(corners.into_iter(), snapped(angle, FRAC_PI_2, NEAR_LEVEL));
-        let [width, height] =
-            [frame.length(), frame.height()].map(|side| ((side / step).round() as usize).max(1));
-        Self { frame, size: Size { height, width } }
-    }
-
-    /// The picture's pixels in one of its own.
-    fn step(&self) -> f32 {
-        self.frame.length() / self.size.width as f32
-    }
-
-    fn to_picture(self, [x, y]: Point) -> Point {
-        let [origin, right, _, below] = self.frame.0;
-        let (across, down) = (x / self.size.width as f32, y / self.size.height as f32);
-        [0, 1].map(|k| origin[k] + across * (right[k] - origin[k]) + down * (below[k] - origin[k]))
-    }
-
-    /// The cells that these proposals make, within a picture of this size.
-    fn page(&self, proposals: &[Proposal], picture: Size) -> Page {
-        let (mut cells, whole) = (braille::merge(proposals.into()), Quad::from(Rectangle::from(picture)));
-        cells.retain(|cell| whole.contains(self.to_picture(cell.quad.centre())));
-        Page::new(&cells)
-    }
-
-    fn turned(self) -> Self {
-        Self { frame: self.frame.turned(2), ..self }
-    }
-
-    fn rotation(&self) -> Rotation {
-        Rotation::levelling(self.frame.angle())
-    }
 }
 
 /// The cells of one view.
@@ -300,10 +251,10 @@ impl BrailleReader {
     /// While a page has doubtful cells, it is looked at again at other scales, and the proposals are pooled.
     fn look_again(&self, pyramid: &Pyramid, mut attempt: Attempt) -> Result<Attempt> {
         for (looks, zoom) in (2..).zip(ZOOMS) {
-            let Attempt { view, proposals, page, .. } = &mut attempt;
-            if page.merit() > SETTLED * page.cells().count() as f32 {
+            if attempt.mean_confidence() > SETTLED {
                 break;
             }
+            let Attempt { view, proposals, page, .. } = &mut attempt;
             let [width, height] = [view.size.width, view.size.height].map(|side| (zoom * side as f32).ceil());
             let (size, share) = (Size { height: height as usize, width: width as usize }, 1.0 / looks as f32);
             let zoom = [width / view.size.width as f32, height / view.size.height as f32];
@@ -320,7 +271,7 @@ impl BrailleReader {
         let page = view.page(&proposals, pyramid.size());
         let best = |mirrored: bool| {
             let fluency = |turned: bool| {
-                let rotation = if turned { view.turned() } else { view }.rotation();
+                let rotation = view.rotation(turned);
                 let prior = match self.rotation {
                     Some(given) if given != rotation => f32::NEG_INFINITY,
                     _ => UPRIGHT * f32::from(rotation == Rotation::default()),
@@ -336,7 +287,7 @@ impl BrailleReader {
 
     fn finish(&self, Attempt { view, page, turned, .. }: Attempt, Size { height, width }: Size) -> Braille {
         let page = page.flipped(turned, self.reverse_side);
-        let rotation = if turned { view.turned() } else { view }.rotation();
+        let rotation = view.rotation(turned);
         let cell = |line, &Found { quad, dots, confidence }: &Found| {
             // An upright box of the cell's own size, which the bounds of a tilted one would exceed.
             let quad = quad.map(|corner| view.to_picture(corner));
