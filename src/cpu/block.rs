@@ -106,21 +106,13 @@ impl Block<'_> {
     fn judge(&self, node: &Node, band: Band) {
         let (convolution, Shape { size, channels }) = (self.convolution, node.output);
         let (lowered, length) = (convolution.lowered, row_length(size.width));
-        let (mut sums, unit) =
-            (vec![Group::ZERO; lowered.norms.len() * length], 0.5f32.powi(lowered.shift as i32));
+        let mut sums = vec![Group::ZERO; lowered.norms.len() * length];
         for (row, verdicts) in band.verdicts.chunks_mut(size.width).enumerate() {
             for (group, sums) in sums.chunks_mut(length).enumerate() {
                 self.simd.run(Row { convolution, group, y: band.first + row, sums });
             }
-            self.simd.run(Judge { lowered, sums: &mut sums, verdicts });
-            for (x, pixel) in line(band.logits, row, size.width * channels).chunks_mut(channels).enumerate() {
-                for (logits, sums) in pixel.chunks_mut(WORD).zip(sums[x..].iter().step_by(length)) {
-                    logits
-                        .iter_mut()
-                        .zip(sums.0)
-                        .for_each(|(logit, score)| *logit = score as i32 as f32 * unit);
-                }
-            }
+            let logits = line(band.logits, row, size.width * channels);
+            self.simd.run(Judge { lowered, classes: channels, sums: &sums, verdicts, logits });
         }
     }
 }

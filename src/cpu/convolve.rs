@@ -18,9 +18,12 @@ pub struct Convolution<'a> {
     pub windows: &'a [u32],
 }
 
+/// A row of sums holds a multiple of this many pixels.
+pub const RUN: usize = 16;
+
 /// Room for the sums of a row of this width, and for what the last tile adds.
 pub fn row_length(width: usize) -> usize {
-    width.next_multiple_of(16)
+    width.next_multiple_of(RUN)
 }
 
 /// Writes row `y` of the sums of one `group` of filters.

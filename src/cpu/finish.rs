@@ -1,6 +1,6 @@
 //! From a row of sums to what a block yields: batch norm, pool, shortcuts and sign, or a verdict.
 
-use super::convolve::row_length;
+use super::convolve::{RUN, row_length};
 use super::simd::{Job, Lanes};
 use crate::bits::{Group, WORD};
 use crate::model::{Link, Node, Pool, Resample, Verdict, Yield};
@@ -122,35 +122,44 @@ fn saturate<L: Lanes>(x: L) -> L {
     x.max(L::splat(i32::from(i16::MIN) as u32)).min(L::splat(i16::MAX as u32))
 }
 
-/// Turns one row of the last block's sums into scores, in place, and picks each pixel's class.
+/// Turns one row of the last block's sums into scores, and picks each pixel's class.
 pub struct Judge<'a> {
     pub lowered: &'a Lowered,
+    pub classes: usize,
     /// A row for each group.
-    pub sums: &'a mut [Group],
+    pub sums: &'a [Group],
     pub verdicts: &'a mut [Verdict],
+    /// By pixel and class. Empty unless they are wanted.
+    pub logits: &'a mut [f32],
 }
 
 impl Job for Judge<'_> {
+    /// Here a vector's lanes are pixels, since a detector has only three classes.
     #[inline(always)]
     fn run<L: Lanes, const PIXELS: usize, const COUNTED: usize>(self) {
-        let length = row_length(self.verdicts.len());
-        for (x, verdict) in self.verdicts.iter_mut().enumerate() {
-            let (mut class, mut best, mut second) = (0, i32::MIN, i32::MIN);
-            for (group, norms) in self.lowered.norms.iter().enumerate() {
-                let sums = &mut self.sums[group * length + x];
-                let scores = Line::<L>::new(&norms.multipliers, &norms.biases).of(sums);
-                *sums = scores.store();
-                let top = scores.largest();
-                let winners = !L::splat(top as u32).above(scores);
-                // This wraps the winners round to the lowest number, and keeps the order of the rest.
-                let turn = (top ^ i32::MIN) as u32;
-                let next = scores.sub(L::splat(turn)).largest().wrapping_add(turn as i32);
-                second = second.max(top.min(best)).max(if winners.is_power_of_two() { next } else { top });
-                if top > best {
-                    (class, best) = (group * WORD + winners.trailing_zeros() as usize, top);
+        let Self { lowered, classes, sums, verdicts, logits } = self;
+        let (length, unit) = (row_length(verdicts.len()), 0.5f32.powi(lowered.shift as i32));
+        for (x, verdicts) in (0..).step_by(RUN).zip(verdicts.chunks_mut(RUN)) {
+            let (mut winners, mut best, mut second) = ([0; RUN], [i32::MIN; RUN], [i32::MIN; RUN]);
+            for class in 0..classes {
+                let (norms, lane) = (&lowered.norms[class / WORD], class % WORD);
+                let (sums, mut scores) = (&sums[class / WORD * length + x..][..RUN], [0; RUN]);
+                for at in 0..RUN {
+                    let product = sums[at].0[lane].wrapping_mul(norms.multipliers.0[lane]);
+                    scores[at] = product.wrapping_add(norms.biases.0[lane]) as i32;
+                    winners[at] = if scores[at] > best[at] { class as u32 } else { winners[at] };
+                    second[at] = second[at].max(scores[at].min(best[at]));
+                    best[at] = best[at].max(scores[at]);
+                }
+                if !logits.is_empty() {
+                    for at in 0..verdicts.len() {
+                        logits[(x + at) * classes + class] = scores[at] as f32 * unit;
+                    }
                 }
             }
-            *verdict = Verdict::new(class as u16, best.abs_diff(second), self.lowered.shift);
+            for (at, verdict) in verdicts.iter_mut().enumerate() {
+                *verdict = Verdict::new(winners[at] as u16, best[at].abs_diff(second[at]), lowered.shift);
+            }
         }
     }
 }

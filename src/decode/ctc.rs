@@ -18,11 +18,20 @@ pub struct Emission {
     pub steps: Range<usize>,
 }
 
+/// Taken in lanes, which vectorises.
+fn largest(numbers: &[f32]) -> f32 {
+    let (runs, rest) = numbers.as_chunks::<8>();
+    let larger = |a: f32, b: f32| if b > a { b } else { a };
+    let lanes =
+        runs.iter().fold([f32::MIN; 8], |best, run| std::array::from_fn(|at| larger(best[at], run[at])));
+    lanes.iter().chain(rest).copied().fold(f32::MIN, larger)
+}
+
 impl Columns {
     /// Takes the softmax of each run of `classes` logits.
     pub fn from_logits(mut logits: Vec<f32>, classes: usize) -> Self {
         for step in logits.chunks_mut(classes) {
-            let best = step.iter().copied().fold(f32::MIN, f32::max);
+            let best = largest(step);
             // Classes this far behind add nothing to an f32 sum, and they are nearly all of them.
             let total: f32 =
                 step.iter().filter(|&&logit| logit > best - 16.0).map(|logit| (logit - best).exp()).sum();
@@ -57,9 +66,8 @@ impl Columns {
     pub fn best_path(&self) -> Vec<Emission> {
         let mut path: Vec<Emission> = Vec::new();
         for (at, step) in self.steps().enumerate() {
-            let class = (0..step.len())
-                .fold(0, |best, class| if step[class] > step[best] { class } else { best })
-                as u16;
+            let best = largest(step);
+            let class = step.iter().position(|&own| own == best).unwrap_or(0) as u16;
             match path.last_mut() {
                 Some(last) if last.class == class && last.steps.end == at => last.steps.end += 1,
                 _ if class != 0 => path.push(Emission { class, steps: at..at + 1 }),

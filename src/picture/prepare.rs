@@ -72,8 +72,8 @@ pub fn is_light_on_dark(crop: &GrayImage) -> bool {
     let (total, count) =
         top_and_bottom.chain(sides).fold((0, 0), |(total, count), &p| (total + u64::from(p), count + 1));
     let border = (total as f64 / f64::from(count) - mean) / deviation;
-    let cubes = power_sum(crop, 3) / crop.len() as f64;
-    let squares = power_sum(crop, 2) / crop.len() as f64;
+    let cubes = power_sum::<3>(crop) / crop.len() as f64;
+    let squares = power_sum::<2>(crop) / crop.len() as f64;
     let skew = (cubes - 3.0 * mean * squares + 2.0 * mean.powi(3)) / deviation.powi(3);
     0.25 * skew > border
 }
@@ -112,13 +112,13 @@ pub fn standardise_locally(scene: &GrayImage) -> Vec<i8> {
 }
 
 fn moments(pixels: &[u8]) -> (f64, f64) {
-    let [mean, squares] = [power_sum(pixels, 1), power_sum(pixels, 2)].map(|sum| sum / pixels.len() as f64);
+    let [mean, squares] =
+        [power_sum::<1>(pixels), power_sum::<2>(pixels)].map(|sum| sum / pixels.len() as f64);
     (mean, (squares - mean * mean).max(LEAST_DEVIATION.powi(2)).sqrt())
 }
 
 /// Summed in runs that fit 32 bits, which vectorises.
-#[inline(always)]
-fn power_sum(pixels: &[u8], power: u32) -> f64 {
-    let run = |run: &[u8]| run.iter().map(|&pixel| u32::from(pixel).pow(power)).sum::<u32>();
+fn power_sum<const POWER: u32>(pixels: &[u8]) -> f64 {
+    let run = |run: &[u8]| run.iter().map(|&pixel| u32::from(pixel).pow(POWER)).sum::<u32>();
     pixels.chunks(256).map(|pixels| f64::from(run(pixels))).sum()
 }

@@ -40,7 +40,6 @@ pub(super) trait Lanes: bytemuck::Pod {
     fn shift_right(self, counts: Self) -> Self;
     /// A bit for each lane that is above the other's.
     fn above(self, other: Self) -> u32;
-    fn largest(self) -> i32;
 
     /// Adds the set bits of each lane.
     fn count(self, bits: Self) -> Self;

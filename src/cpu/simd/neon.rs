@@ -65,9 +65,4 @@ impl Lanes for Neon {
             vaddvq_u32(bits)
         }
     }
-
-    #[inline(always)]
-    fn largest(self) -> i32 {
-        unsafe { vmaxvq_s32(self.0.into_iter().fold(self.0[0], |a, b| vmaxq_s32(a, b))) }
-    }
 }

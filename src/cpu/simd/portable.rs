@@ -52,9 +52,4 @@ impl Lanes for Portable {
     fn above(self, other: Self) -> u32 {
         (0..WORD).fold(0, |bits, at| bits | u32::from(self.0[at] > other.0[at]) << at)
     }
-
-    #[inline(always)]
-    fn largest(self) -> i32 {
-        self.0.into_iter().fold(i32::MIN, i32::max)
-    }
 }

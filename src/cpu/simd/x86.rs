@@ -95,11 +95,6 @@ impl Lanes for Avx512 {
             u32::from(low) | u32::from(_mm512_cmpgt_epi32_mask(self.0[1], other.0[1])) << 16
         }
     }
-
-    #[inline(always)]
-    fn largest(self) -> i32 {
-        unsafe { _mm512_reduce_max_epi32(_mm512_max_epi32(self.0[0], self.0[1])) }
-    }
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -172,13 +167,5 @@ impl Lanes for Avx2 {
             bits |= (signs as u32) << (8 * at);
         }
         bits
-    }
-
-    #[inline(always)]
-    fn largest(self) -> i32 {
-        let [a, b, c, d] = self.0;
-        let lanes: [i32; 8] =
-            unsafe { cast(_mm256_max_epi32(_mm256_max_epi32(a, b), _mm256_max_epi32(c, d))) };
-        lanes.into_iter().fold(i32::MIN, i32::max)
     }
 }
