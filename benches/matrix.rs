@@ -1,6 +1,6 @@
 //! Times each job through the command and through the library: on one picture, a usual batch and ten times that.
 //!
-//!     cargo bench --bench matrix -- --crops DIR --photos DIR --braille DIR --mail DIR [--device cpu]
+//!     benches/run matrix --crops DIR --photos DIR --braille DIR --mail DIR [--device cpu]
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

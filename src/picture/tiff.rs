@@ -1,5 +1,5 @@
-//! The parts of TIFF that `image` lacks: later pages, palettes, grey with few bits or with alpha, and the bit
-//! order of faxes. The decoders are shown a file in which these are edited away.
+//! The parts of TIFF that `image` lacks: later pages, palettes, grey with few bits or with alpha, a colour
+//! scanner's YCbCr, and the bit order of faxes. The decoders are shown a file in which some are edited away.
 
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -15,14 +15,19 @@ use crate::error::{Error, Result};
 
 /// Tags' values.
 const PALETTE: u32 = 3;
+const YCBCR: u32 = 6;
 const LOWEST_BIT_FIRST: u32 = 2;
 const UNCOMPRESSED: u32 = 1;
 const GROUP_3: u32 = 3;
 
 impl From<tiff::TiffError> for Error {
     fn from(error: tiff::TiffError) -> Self {
-        Self::Picture(format!("the TIFF is damaged or unusual ({error}); try `magick IN.tif OUT.png`"))
+        unusual(error)
     }
+}
+
+fn unusual(cause: impl std::fmt::Display) -> Error {
+    Error::Picture(format!("the TIFF is damaged or unusual ({cause}); try `magick IN.tif OUT.png`"))
 }
 
 pub(super) fn is_tiff(start: &[u8]) -> bool {
@@ -143,35 +148,60 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
         }
         file.replaced.extend((entry + 4 + wide..).zip(stored(1, 2)));
     }
-    if !matches!((samples, bits, &palette), (1, 1 | 2 | 4 | 8, Some(_)) | (1, 2 | 4, None) | (2, 8, None)) {
+    let is_own =
+        matches!((samples, bits, colours), (1, 1 | 8, PALETTE) | (1, 2 | 4, _) | (2, 8, _) | (3, 8, YCBCR));
+    if !is_own {
         file.rewind()?;
-        return decode_as(BufReader::new(file), ImageFormat::Tiff);
-    }
-    let short = || Error::Picture("the TIFF has too few pixels or colours".into());
-    let mut limits = Limits::default();
-    limits.decoding_buffer_size = 2 * MAX_PIXELS as usize;
-    let DecodingResult::U8(packed) = file.decoder()?.with_limits(limits).read_image()? else {
-        return Err(short());
-    };
-    let mut picture: DynamicImage = if samples == 2 {
-        GrayAlphaImage::from_raw(width, height, packed).ok_or_else(short)?.into()
-    } else {
-        let (levels, pitch) = (1usize << bits, (width as usize * bits as usize).div_ceil(8));
-        let palette = palette.unwrap_or_else(|| {
-            (0..3 * levels).map(|at| (at % levels * 0xffff / (levels - 1)) as u16).collect()
+        return decode_as(BufReader::new(file), ImageFormat::Tiff).map_err(|error| match error {
+            Error::Picture(cause) => unusual(cause),
+            other => other,
         });
-        if palette.len() < 3 * levels || packed.len() < pitch * height as usize {
-            return Err(short());
+    }
+    let mut limits = Limits::default();
+    limits.decoding_buffer_size = 3 * MAX_PIXELS as usize;
+    let picture = match (file.decoder()?.with_limits(limits).read_image()?, samples) {
+        (DecodingResult::U8(packed), 1) => {
+            indexed(&packed, [width, height], bits as usize, palette).map(Into::into)
         }
-        let colour = |x: u32, y: u32| {
-            let bit = x as usize * bits as usize;
-            let index = usize::from(packed[y as usize * pitch + bit / 8] << (bit % 8) >> (8 - bits));
-            Rgb([0, 1, 2].map(|channel| (palette[channel * levels + index] >> 8) as u8))
-        };
-        RgbImage::from_fn(width, height, colour).into()
+        (DecodingResult::U8(pairs), 2) => GrayAlphaImage::from_raw(width, height, pairs).map(Into::into),
+        (DecodingResult::U8(triples), _) => {
+            RgbImage::from_raw(width, height, triples).map(|own| from_ycbcr(own).into())
+        }
+        _ => None,
     };
+    let mut picture: DynamicImage = picture.ok_or_else(|| unusual("it has too few pixels or colours"))?;
     Orientation::from_exif(turn as u8)
         .into_iter()
         .for_each(|orientation| picture.apply_orientation(orientation));
     Ok(picture)
+}
+
+/// Looks up indices of this many `bits`. Without a palette they are grey levels.
+fn indexed(
+    packed: &[u8],
+    [width, height]: [u32; 2],
+    bits: usize,
+    palette: Option<Vec<u16>>,
+) -> Option<RgbImage> {
+    let (levels, pitch) = (1usize << bits, (width as usize * bits).div_ceil(8));
+    let palette = palette
+        .unwrap_or_else(|| (0..3 * levels).map(|at| (at % levels * 0xffff / (levels - 1)) as u16).collect());
+    let colour = |x: u32, y: u32| {
+        let bit = x as usize * bits;
+        let index = usize::from(packed[y as usize * pitch + bit / 8] << (bit % 8) >> (8 - bits));
+        Rgb([0, 1, 2].map(|channel| (palette[channel * levels + index] >> 8) as u8))
+    };
+    (palette.len() >= 3 * levels && packed.len() >= pitch * height as usize)
+        .then(|| RgbImage::from_fn(width, height, colour))
+}
+
+/// By JPEG's coefficients.
+fn from_ycbcr(mut picture: RgbImage) -> RgbImage {
+    for Rgb(pixel) in picture.pixels_mut() {
+        let [luma, blue, red] =
+            [f32::from(pixel[0]), f32::from(pixel[1]) - 128.0, f32::from(pixel[2]) - 128.0];
+        *pixel =
+            [1.402 * red, -0.344 * blue - 0.714 * red, 1.772 * blue].map(|part| (luma + part + 0.5) as u8);
+    }
+    picture
 }

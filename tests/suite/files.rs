@@ -16,7 +16,7 @@ use crate::command::{run, run_with};
 use crate::graphs::{Dice, seeded};
 use crate::pictures::{LINE, WORD, grey, save, truth};
 
-/// Copies of the sample line that ImageMagick has saved in forms which `image` cannot write.
+/// Copies of the sample line that ImageMagick and libtiff have saved in forms which `image` cannot write.
 const FORMATS: &str = "tests/formats";
 const TWO_PAGES: &str = "tests/formats/two-pages.tif";
 
@@ -30,6 +30,16 @@ fn assert_all_read_as_the_line(folder: &Path, count: usize) {
 #[test]
 fn unusual_encodings_give_the_same_text() {
     assert_all_read_as_the_line(Path::new(FORMATS), 12);
+}
+
+#[test]
+fn a_ycbcr_tiff_has_its_colours() {
+    // It was tinted from navy for black to cream for white.
+    let tinted = picture::open("tests/formats/ycbcr.tif").unwrap().into_rgb8();
+    let (level, colour) = (f32::from(grey(LINE)[(0, 0)][0]) / 255.0, tinted[(0, 0)].0);
+    for (own, [black, white]) in colour.into_iter().zip([[16.0, 240.0], [32.0, 224.0], [128.0, 176.0]]) {
+        assert!((f32::from(own) - (black + level * (white - black))).abs() < 12.0, "{colour:?}");
+    }
 }
 
 #[test]
