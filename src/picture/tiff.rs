@@ -1,17 +1,19 @@
 //! The parts of TIFF that `image` lacks: later pages, palettes, grey with few bits or with alpha, a colour
-//! scanner's YCbCr, and the bit order of faxes. The decoders are shown a file in which some are edited away.
+//! scanner's YCbCr, and the bit order and tall pixels of faxes. The decoders are shown a file in which some are edited away.
 
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, GrayAlphaImage, ImageFormat, Rgb, RgbImage};
+use image::{DynamicImage, GrayAlphaImage, ImageBuffer, ImageFormat, Rgb, RgbImage};
+use tiff::decoder::ifd::Value;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
 use super::load::{MAX_PIXELS, check_size, decode_as};
 use super::whole::{bytes_at, truncated};
 use crate::error::{Error, Result};
+use crate::geometry::Size;
 
 /// Tags' values.
 const PALETTE: u32 = 3;
@@ -117,6 +119,10 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
         Tag::SamplesPerPixel,
     ]
     .map(|tag| number(tag).unwrap_or(1));
+    let [across, down] = [Tag::XResolution, Tag::YResolution].map(|tag| match decoder.get_tag(tag) {
+        Ok(Value::Rational(dots, inches)) => dots as f32 / inches as f32,
+        _ => f32::NAN,
+    });
     check_size(width, height)?;
     if compression == GROUP_3 {
         return Err(Error::Picture(
@@ -148,32 +154,55 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
         }
         file.replaced.extend((entry + 4 + wide..).zip(stored(1, 2)));
     }
-    let is_own =
-        matches!((samples, bits, colours), (1, 1 | 8, PALETTE) | (1, 2 | 4, _) | (2, 8, _) | (3, 8, YCBCR));
-    if !is_own {
+    let is_own = matches!(
+        (samples, bits, colours),
+        (1, 1 | 8, PALETTE) | (1, 2 | 4, _) | (2, 8 | 16, _) | (3, 8, YCBCR)
+    );
+    let picture = if is_own {
+        let mut picture = unpacked(file.decoder()?, [samples, bits], palette)?;
+        Orientation::from_exif(turn as u8)
+            .into_iter()
+            .for_each(|orientation| picture.apply_orientation(orientation));
+        picture
+    } else {
         file.rewind()?;
-        return decode_as(BufReader::new(file), ImageFormat::Tiff).map_err(|error| match error {
+        decode_as(BufReader::new(file), ImageFormat::Tiff).map_err(|error| match error {
             Error::Picture(cause) => unusual(cause),
             other => other,
-        });
+        })?
+    };
+    // A fax in the normal mode has half as many rows to the inch as columns. Orientations over 4 swap the two.
+    let is_squat = bits == 1 && (1.8..2.2).contains(&(across / down));
+    if !is_squat {
+        return Ok(picture);
     }
-    let mut limits = Limits::default();
-    limits.decoding_buffer_size = 3 * MAX_PIXELS as usize;
-    let picture = match (file.decoder()?.with_limits(limits).read_image()?, samples) {
+    let (width, height) = (picture.width() << u32::from(turn > 4), picture.height() << u32::from(turn <= 4));
+    check_size(width, height)?;
+    Ok(super::resize(&picture, Size { height: height as usize, width: width as usize }).into())
+}
+
+/// A page of a kind that `image` lacks, with this many samples of this many bits.
+fn unpacked(
+    mut decoder: Decoder<impl Read + Seek>,
+    [samples, bits]: [u32; 2],
+    palette: Option<Vec<u16>>,
+) -> Result<DynamicImage> {
+    let ((width, height), mut limits) = (decoder.dimensions()?, Limits::default());
+    limits.decoding_buffer_size = 4 * MAX_PIXELS as usize;
+    let picture = match (decoder.with_limits(limits).read_image()?, samples) {
         (DecodingResult::U8(packed), 1) => {
             indexed(&packed, [width, height], bits as usize, palette).map(Into::into)
         }
         (DecodingResult::U8(pairs), 2) => GrayAlphaImage::from_raw(width, height, pairs).map(Into::into),
+        (DecodingResult::U16(pairs), 2) => {
+            ImageBuffer::from_raw(width, height, pairs).map(DynamicImage::ImageLumaA16)
+        }
         (DecodingResult::U8(triples), _) => {
             RgbImage::from_raw(width, height, triples).map(|own| from_ycbcr(own).into())
         }
         _ => None,
     };
-    let mut picture: DynamicImage = picture.ok_or_else(|| unusual("it has too few pixels or colours"))?;
-    Orientation::from_exif(turn as u8)
-        .into_iter()
-        .for_each(|orientation| picture.apply_orientation(orientation));
-    Ok(picture)
+    picture.ok_or_else(|| unusual("it has too few pixels or colours"))
 }
 
 /// Looks up indices of this many `bits`. Without a palette they are grey levels.

@@ -43,7 +43,7 @@ fn jpeg_has_end(file: &mut (impl BufRead + Seek)) -> Result<bool> {
     let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut headers = JpegDecoder::new_with_options(&mut *file, options);
     headers.decode_headers().map_err(|cause| {
-        Error::Picture(format!("the JPEG is truncated or damaged ({})", cause.to_string().trim()))
+        Error::Picture(format!("the JPEG is truncated, damaged or unusual ({})", cause.to_string().trim()))
     })?;
     let [width, height] = headers.info().map_or([0; 2], |info| [info.width, info.height].map(u32::from));
     check_size(width, height)?;

@@ -29,7 +29,14 @@ fn assert_all_read_as_the_line(folder: &Path, count: usize) {
 
 #[test]
 fn unusual_encodings_give_the_same_text() {
-    assert_all_read_as_the_line(Path::new(FORMATS), 12);
+    assert_all_read_as_the_line(Path::new(FORMATS), 14);
+}
+
+#[test]
+fn a_normal_mode_fax_gets_square_pixels() {
+    // It has as many rows as the line, and twice its columns.
+    let (fax, line) = (picture::open("tests/formats/fax-204x98.tif").unwrap(), grey(LINE));
+    assert_eq!((fax.width(), fax.height()), (2 * line.width(), 2 * line.height()));
 }
 
 #[test]
