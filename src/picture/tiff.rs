@@ -1,5 +1,6 @@
 //! The parts of TIFF that `image` lacks: later pages, palettes, grey with few bits or with alpha, a colour
-//! scanner's YCbCr, and the bit order and tall pixels of faxes. The decoders are shown a file in which some are edited away.
+//! scanner's YCbCr, and the bit order and tall pixels of faxes.
+//! The decoders are shown a file in which some of these are edited away.
 
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -16,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Size;
 
 /// Tags' values.
+const GREY: u32 = 1;
 const PALETTE: u32 = 3;
 const YCBCR: u32 = 6;
 const LOWEST_BIT_FIRST: u32 = 2;
@@ -156,7 +158,7 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
     }
     let is_own = matches!(
         (samples, bits, colours),
-        (1, 1 | 8, PALETTE) | (1, 2 | 4, _) | (2, 8 | 16, _) | (3, 8, YCBCR)
+        (1, 1 | 8 | 16, PALETTE) | (1, 2 | 4, _) | (2, 8 | 16, GREY) | (3, 8, YCBCR)
     );
     let picture = if is_own {
         let mut picture = unpacked(file.decoder()?, [samples, bits], palette)?;
