@@ -65,12 +65,15 @@ fn gif_has_frame(file: impl Read) -> bool {
 
 /// Where the last chunk of pixels says that it ends.
 fn png_pixels_end(file: &mut (impl Read + Seek)) -> u64 {
-    let (mut at, mut end) = (8, 0);
-    while let Ok([a, b, c, d, kind @ ..]) = bytes_at::<8>(file, at)
+    let (mut at, mut end, mut skip, mut header) = (8, 0, 8, [0; 8]);
+    // A relative seek keeps a reader's buffer, which holds several chunks.
+    while file.seek_relative(skip).and_then(|()| file.read_exact(&mut header)).is_ok()
+        && let [a, b, c, d, kind @ ..] = header
         && (end == 0 || &kind == b"IDAT")
         && kind.iter().all(u8::is_ascii_alphabetic)
     {
-        at += 12 + u64::from(u32::from_be_bytes([a, b, c, d]));
+        let length = u32::from_be_bytes([a, b, c, d]);
+        (at, skip) = (at + 12 + u64::from(length), i64::from(length) + 4);
         end = if &kind == b"IDAT" { at } else { 0 };
     }
     end
