@@ -19,6 +19,6 @@ python_environment() {
 }
 
 need_libtorch() {
-  python_environment torch torch==2.11.0 numpy
+  python_environment torch torch==2.16.0 numpy
   export LIBTORCH_USE_PYTORCH=1
 }

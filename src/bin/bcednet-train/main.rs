@@ -1,7 +1,20 @@
-//! `bcednet-train`: trains a recipe, and exports the folded model.
+//! `bcednet-train`: trains a recipe, and exports the folded model. Nothing else links libtorch.
 
-#[path = "../../train/mod.rs"]
-mod train;
+mod batch;
+mod checkpoint;
+mod export;
+mod fold;
+mod forward;
+mod head;
+mod loss;
+mod network;
+mod optimiser;
+mod recipe;
+mod score;
+#[cfg(test)]
+mod tests;
+mod trainer;
+mod tuning;
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
@@ -11,7 +24,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
 use tch::{Device, Kind};
-use train::{Recipe, Settings, Tuning};
+
+use crate::recipe::Recipe;
+use crate::trainer::Settings;
+use crate::tuning::Tuning;
 
 /// Trains a binary network and exports it. Run the same command again to resume after a kill.
 #[derive(Parser)]
@@ -106,7 +122,7 @@ fn run(args: Args) -> Result<()> {
         budget: args.minutes,
         interval: args.every,
     };
-    train::train(&recipe, &settings)
+    trainer::train(&recipe, &settings)
 }
 
 fn main() -> ExitCode {

@@ -1,6 +1,6 @@
 //! Folding keeps what a network computes. Training itself is tested through the command, in `tests/suite`.
 
-#[path = "../../tests/suite/graphs.rs"]
+#[path = "../../../tests/suite/graphs.rs"]
 mod graphs;
 
 use bcednet::model::Model;
@@ -10,10 +10,11 @@ use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use tch::{Device, Kind, Tensor};
 
-use super::batch::stack;
-use super::forward::forward;
-use super::network::{Float, Network, Statistics};
-use super::{Recipe, export, score};
+use crate::batch::stack;
+use crate::forward::forward;
+use crate::network::{Float, Network, Statistics};
+use crate::recipe::Recipe;
+use crate::{export, score};
 
 /// Gives a fifth of the batch norms' scales a zero, and half of the rest a minus sign.
 fn scramble_norms(network: &Network, dice: &mut Dice) {

@@ -10,11 +10,11 @@ use bcednet::model::{Architecture, VALUE_BITS, Verdict};
 use bcednet::{Extras, Output, picture};
 use tch::{Device, Kind, Tensor};
 
-use super::batch::stack;
-use super::fold::Rounded;
-use super::forward::forward;
-use super::head;
-use super::network::{Float, Network, Statistics};
+use crate::batch::stack;
+use crate::fold::Rounded;
+use crate::forward::forward;
+use crate::head;
+use crate::network::{Float, Network, Statistics};
 
 /// Fractional bits kept of a float score.
 const SCORE_BITS: u32 = 16;

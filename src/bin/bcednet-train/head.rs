@@ -4,7 +4,7 @@ use bcednet::model::{Architecture, Dense, Head};
 use half::f16;
 use tch::{Device, Kind, Tensor};
 
-use super::network::Tensors;
+use crate::network::Tensors;
 
 /// CTC starts by learning that most steps are blank; this spares it the lesson.
 const BLANK_BIAS: f64 = 4.0;

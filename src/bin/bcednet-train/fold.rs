@@ -8,8 +8,8 @@ use bcednet::model::{Affine, Conv, Filters, LINEAR_SHIFT, Layer, Node, Norm, VAL
 use bcednet::picture::INPUT_SCALE;
 use tch::{Device, Kind, Tensor};
 
-use super::forward::{Arithmetic, Part, convolve};
-use super::network::{Network, key};
+use crate::forward::{Arithmetic, Part, convolve};
+use crate::network::{Network, key};
 
 /// Keeps a linear filter's sum within 32 bits, whatever its width, with room for rounding each weight.
 const MOST_FILTER_MASS: f64 = 60_000.0;

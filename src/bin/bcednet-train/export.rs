@@ -7,12 +7,13 @@ use bcednet::model::{Architecture, Model, Prior, Provenance};
 use bcednet::{Device, Engine, Extras, Options};
 use tch::Kind;
 
-use super::batch::Feed;
-use super::fold::Rounded;
-use super::forward::forward;
-use super::network::{Float, Network, Statistics};
-use super::score::{self, DevSet};
-use super::{Recipe, head};
+use crate::batch::Feed;
+use crate::fold::Rounded;
+use crate::forward::forward;
+use crate::head;
+use crate::network::{Float, Network, Statistics};
+use crate::recipe::Recipe;
+use crate::score::{self, DevSet};
 
 /// Batch norm is estimated anew, in f32, on this many batches.
 const SETTLING_BATCHES: u64 = 32;

@@ -14,7 +14,7 @@ use bcednet::synth::{
 use rayon::prelude::*;
 use tch::{Device, Tensor};
 
-use super::Recipe;
+use crate::recipe::Recipe;
 
 /// One in this many of a reader's batches is of lines, not words.
 const LINE_BATCH: u64 = 6;

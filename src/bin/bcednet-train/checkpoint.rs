@@ -10,7 +10,7 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use tch::{Device, Kind, Tensor};
 
-use super::Recipe;
+use crate::recipe::Recipe;
 
 const KEY: &str = "bcednet-checkpoint";
 const FORMAT: u32 = 1;

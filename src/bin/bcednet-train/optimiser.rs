@@ -3,9 +3,9 @@
 use bcednet::model::Conv;
 use tch::{Kind, Tensor};
 
-use super::head;
-use super::network::{Network, Tensors, key};
-use super::recipe::{Method, Schedule};
+use crate::head;
+use crate::network::{Network, Tensors, key};
+use crate::recipe::{Method, Schedule};
 
 const BETAS: (f64, f64) = (0.9, 0.999);
 /// Muon's rates, as shares of the schedule's: for latent binary weights, and for the LSTM's matrices.

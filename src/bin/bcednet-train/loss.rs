@@ -5,9 +5,9 @@ use std::ops::Range;
 use bcednet::decode::braille::output;
 use tch::{Kind, Reduction, Tensor};
 
-use super::batch::Batch;
-use super::head;
-use super::network::{Network, key};
+use crate::batch::Batch;
+use crate::head;
+use crate::network::{Network, key};
 
 /// In a side loss a cell is mostly background, which would drown out the letters.
 const SIDE_BACKGROUND: f64 = 0.1;

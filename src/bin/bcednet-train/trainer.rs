@@ -8,15 +8,15 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use tch::{Device, Kind, Tensor};
 
-use super::Recipe;
-use super::batch::{Batch, Feed};
-use super::checkpoint::{self, Checkpoint, Progress};
-use super::export::export;
-use super::forward::forward;
-use super::loss;
-use super::network::{Float, Network, Statistics};
-use super::optimiser::Optimiser;
-use super::score::{DevSet, run_float};
+use crate::batch::{Batch, Feed};
+use crate::checkpoint::{self, Checkpoint, Progress};
+use crate::export::export;
+use crate::forward::forward;
+use crate::loss;
+use crate::network::{Float, Network, Statistics};
+use crate::optimiser::Optimiser;
+use crate::recipe::Recipe;
+use crate::score::{DevSet, run_float};
 
 const STATISTICS_MOMENTUM: f64 = 0.05;
 

@@ -8,13 +8,13 @@ use bcednet::model::{Alphabet, Architecture, Graph, Task};
 use serde::{Deserialize, Serialize};
 
 const BUILT_IN: [(&str, &str); 7] = [
-    ("braille", include_str!("../../assets/recipes/braille.toml")),
-    ("handwriting", include_str!("../../assets/recipes/handwriting.toml")),
-    ("detector", include_str!("../../assets/recipes/detector.toml")),
-    ("reader", include_str!("../../assets/recipes/reader.toml")),
-    ("reader-wide", include_str!("../../assets/recipes/reader-wide.toml")),
-    ("paper", include_str!("../../assets/recipes/paper.toml")),
-    ("segment", include_str!("../../assets/recipes/segment.toml")),
+    ("braille", include_str!("../../../assets/recipes/braille.toml")),
+    ("handwriting", include_str!("../../../assets/recipes/handwriting.toml")),
+    ("detector", include_str!("../../../assets/recipes/detector.toml")),
+    ("reader", include_str!("../../../assets/recipes/reader.toml")),
+    ("reader-wide", include_str!("../../../assets/recipes/reader-wide.toml")),
+    ("paper", include_str!("../../../assets/recipes/paper.toml")),
+    ("segment", include_str!("../../../assets/recipes/segment.toml")),
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

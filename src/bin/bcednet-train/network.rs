@@ -6,8 +6,8 @@ use bcednet::model::{Architecture, Conv, Graph, Node};
 use bcednet::picture::INPUT_SCALE;
 use tch::{Device, Kind, Tensor};
 
-use super::forward::{Arithmetic, Part, convolve};
-use super::head;
+use crate::forward::{Arithmetic, Part, convolve};
+use crate::head;
 
 pub const EPSILON: f64 = 1e-5;
 /// Latent binary weights start within this of zero, and are kept within 1.

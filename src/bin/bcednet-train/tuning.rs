@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf, absolute};
 use anyhow::{Context, Result};
 use bcednet::eval::read_labels;
 
-use super::Recipe;
-use super::checkpoint::Checkpoint;
-use super::recipe::{Data, Loss, Schedule};
+use crate::checkpoint::Checkpoint;
+use crate::recipe::Recipe;
+use crate::recipe::{Data, Loss, Schedule};
 
 /// How often each crop is seen, within the bounds on a run's images.
 const PASSES: f64 = 30.0;
