@@ -13,39 +13,48 @@
 //! ```
 //!
 //! The stages beneath a task are public too: [`picture`] prepares an input, [`Network::run`] runs a model,
-//! and [`decode`] turns scores into text.
+//! and [`ocr`] turns scores into text.
 #![warn(missing_docs)]
 
-pub mod bits;
-mod cpu;
-pub mod decode;
+pub mod braille;
+#[doc(hidden)]
+pub mod dataset;
 mod engine;
 mod error;
-pub mod eval;
 pub mod formats;
 pub mod geometry;
-mod gpu;
-pub mod model;
+pub mod mail;
+pub mod ocr;
 pub mod picture;
-mod plan;
-pub mod reference;
+pub mod segment;
 pub mod stream;
 #[cfg(feature = "synth")]
 pub mod synth;
-mod tasks;
+mod task;
+#[doc(hidden)]
 pub mod text;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Manual;
 
-pub use cpu::Simd;
-pub use engine::{Device, Engine, Network, Options, is_hardware};
-pub use error::{Error, Result};
-pub use gpu::{Tile, adapters, wgpu};
-pub use image;
-pub use plan::{Extras, Kernel, Output, Profile};
-pub use tasks::{
-    Braille, BrailleReader, Cell, Crop, Detector, Line, Mail, MailReader, Photo, PhotoReader, Reader,
-    Reading, Segmentation, Segmenter, Word,
+pub use braille::{Braille, BrailleReader, Cell};
+pub use engine::{
+    Device, Engine, Extras, Kernel, Network, Options, Output, Profile, Tile, adapters, model, wgpu,
 };
+#[doc(hidden)]
+pub use engine::{Simd, bits, is_hardware, reference};
+pub use error::{Error, Result};
+pub use image;
+pub use mail::{Mail, MailReader};
+pub use ocr::{Detector, Line, Photo, PhotoReader, Reader, Reading, Word};
+pub use segment::{Crop, Segmentation, Segmenter};
+
+/// The first release's path to [`braille::Table`].
+#[cfg(feature = "liblouis")]
+#[doc(hidden)]
+pub mod decode {
+    pub mod braille {
+        pub use crate::braille::Table;
+    }
+}

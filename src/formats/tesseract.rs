@@ -1,6 +1,6 @@
 //! Readings as Tesseract writes them: TSV and hOCR. A picture is one page, with one block and one paragraph.
 
-use crate::tasks::{Reading, Word};
+use crate::ocr::{Reading, Word};
 
 /// A way to write readings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

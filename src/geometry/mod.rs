@@ -1,8 +1,10 @@
 //! Sizes of pictures and tensors, and boxes in pictures.
 
+mod boxes;
 mod quad;
 mod rotation;
 
+pub(crate) use boxes::{Boxes, are_parallel, chains, clashes, suppress, usual_angle};
 pub(crate) use quad::rotated;
 pub use quad::{Point, Quad};
 pub use rotation::Rotation;

@@ -174,7 +174,8 @@ fn flatten(picture: &RgbaImage) -> RgbImage {
         0..128 => 255,
         _ => 0,
     };
-    imageproc::map::map_pixels(picture, |image::Rgba([red, green, blue, alpha])| {
+    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
+        let [red, green, blue, alpha] = picture[(x, y)].0;
         let alpha = u32::from(alpha);
         image::Rgb(
             [red, green, blue]

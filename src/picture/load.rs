@@ -5,15 +5,12 @@ use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageFormat};
 
-use super::{tiff, whole};
+use super::limits::{MAX_BYTES, decode_as};
+use super::{tiff, truncation};
 use crate::error::{Error, Result, in_file};
 
-/// The most pixels that a picture may have.
-pub const MAX_PIXELS: u64 = 250_000_000;
-/// Room for the largest picture as uncompressed 16-bit RGBA.
-const MAX_BYTES: u64 = MAX_PIXELS * 8;
 /// Enough of a file to tell its format.
 const SIGNATURE: u64 = 16;
 
@@ -105,7 +102,7 @@ impl Page {
             return tiff::decode(source, directory);
         }
         let format = format(&start)?;
-        whole::check(&mut source, format)?;
+        truncation::check(&mut source, format)?;
         decode_as(source, format)
     }
 }
@@ -127,23 +124,4 @@ fn format(start: &[u8]) -> Result<ImageFormat> {
         _ => "it is not a PNG, JPEG, WebP, TIFF, BMP or GIF file".into(),
     };
     Err(Error::Picture(advice))
-}
-
-pub(super) fn check_size(width: u32, height: u32) -> Result<()> {
-    match u64::from(width) * u64::from(height) {
-        ..=MAX_PIXELS => Ok(()),
-        _ => Err(Error::Picture(format!("{width}×{height} is over {} megapixels", MAX_PIXELS / 1_000_000))),
-    }
-}
-
-pub(super) fn decode_as(source: impl BufRead + Seek, format: ImageFormat) -> Result<DynamicImage> {
-    let (mut reader, mut limits) = (ImageReader::with_format(source, format), image::Limits::default());
-    limits.max_alloc = Some(2 * MAX_BYTES);
-    reader.limits(limits);
-    let mut decoder = reader.into_decoder()?;
-    check_size(decoder.dimensions().0, decoder.dimensions().1)?;
-    let orientation = decoder.orientation()?;
-    let mut picture = DynamicImage::from_decoder(decoder)?;
-    picture.apply_orientation(orientation);
-    Ok(picture)
 }

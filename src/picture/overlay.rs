@@ -1,10 +1,9 @@
 //! Pictures of results, for people to look at.
 
 use font8x8::{BASIC_FONTS, GREEK_FONTS, LATIN_FONTS, UnicodeFonts};
+use glam::Vec2;
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, GrayImage, Rgb, RgbImage};
-use imageproc::drawing::{draw_filled_rect_mut, draw_line_segment_mut};
-use imageproc::rect::Rect;
 
 use crate::geometry::{Quad, Size};
 
@@ -37,7 +36,17 @@ fn write(canvas: &mut RgbImage, left: u32, top: u32, text: &str, colour: Rgb<u8>
 }
 
 fn fill(canvas: &mut RgbImage, left: u32, top: u32, side: u32, colour: Rgb<u8>) {
-    draw_filled_rect_mut(canvas, Rect::at(left as i32, top as i32).of_size(side, side), colour);
+    for y in top..canvas.height().min(top + side) {
+        (left..canvas.width().min(left + side)).for_each(|x| canvas[(x, y)] = colour);
+    }
+}
+
+fn draw_line(canvas: &mut RgbImage, from: Vec2, to: Vec2, colour: Rgb<u8>) {
+    let steps = (to - from).abs().max_element().ceil().max(1.0);
+    let points = (0..=steps as u32).map(|step| from.lerp(to, step as f32 / steps).round());
+    points
+        .filter(|point| point.min_element() >= 0.0)
+        .for_each(|point| fill(canvas, point.x as u32, point.y as u32, 1, colour));
 }
 
 fn width_of(text: &str) -> u32 {
@@ -123,10 +132,8 @@ pub fn boxes(
         let ink = if confidence < 0.9 { DOUBTFUL } else { LABEL };
         write(&mut canvas, x.saturating_sub(width_of(&label) / 2), y.saturating_sub(LETTER / 2), &label, ink);
         for offset in [GAP as f32 - 1.0, GAP as f32] {
-            let corners = corners.map(|[x, y]| (x * scale[0] + offset, y * scale[1] + offset));
-            (0..4).for_each(|at| {
-                draw_line_segment_mut(&mut canvas, corners[at], corners[(at + 1) % 4], colour)
-            });
+            let corners = corners.map(|[x, y]| Vec2::new(x, y) * Vec2::from(scale) + offset);
+            (0..4).for_each(|at| draw_line(&mut canvas, corners[at], corners[(at + 1) % 4], colour));
         }
     }
     for (row, line) in (0..).zip(lines()) {

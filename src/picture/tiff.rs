@@ -11,8 +11,8 @@ use tiff::decoder::ifd::Value;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use super::load::{MAX_PIXELS, check_size, decode_as};
-use super::whole::{bytes_at, truncated};
+use super::limits::{MAX_PIXELS, check_size, decode_as};
+use super::truncation::{bytes_at, truncated};
 use crate::error::{Error, Result};
 use crate::geometry::Size;
 

@@ -2,8 +2,8 @@
 //! the blobs take the letters in order.
 
 use image::{GrayImage, Luma};
-use imageproc::region_labelling::{Connectivity, connected_components};
 
+use super::trace::connected_components;
 use crate::picture;
 
 #[derive(Clone, Debug)]
@@ -33,9 +33,11 @@ pub(super) fn label(crop: &GrayImage, text: &str) -> Option<Vec<u8>> {
     if !text.is_ascii() || letters.is_empty() || !letters.iter().all(u8::is_ascii_alphabetic) {
         return None;
     }
-    let (level, light) = (imageproc::contrast::otsu_level(crop), picture::is_light_on_dark(crop));
-    let ink = imageproc::map::map_pixels(crop, |Luma([pixel])| Luma([u8::from((pixel > level) == light)]));
-    let labels = connected_components(&ink, Connectivity::Eight, Luma([0]));
+    let (level, light) = (picture::otsu_level(crop), picture::is_light_on_dark(crop));
+    let ink = GrayImage::from_fn(crop.width(), crop.height(), |x, y| {
+        Luma([u8::from((crop[(x, y)][0] > level) == light)])
+    });
+    let labels = connected_components(&ink);
     let mut blobs: Vec<Blob> = Vec::new();
     for (x, y, &Luma([label])) in labels.enumerate_pixels().filter(|(_, _, label)| label[0] > 0) {
         match blobs.get_mut(label as usize - 1) {

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::camera::{self, Lens};
 use super::plane::{Plane, over_pixels};
 use super::{Dice, Look, Sample, blobs};
+use crate::dataset::{Labelled, read_labels};
 use crate::error::Result;
-use crate::eval::{Labelled, read_labels};
 use crate::geometry::Size;
 use crate::picture::{self, AsGrey};
 

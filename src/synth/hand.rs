@@ -5,7 +5,6 @@ use std::path::Path;
 
 use flate2::read::GzDecoder;
 use image::GrayImage;
-use imageproc::contours::find_contours_with_threshold;
 use tiny_skia::{PathBuilder, Point, Transform};
 
 use super::fonts::{EM, Glyph};
@@ -57,10 +56,8 @@ impl Digits {
         );
         image::imageops::replace(&mut framed, &large, 1, 1);
         let mut path = PathBuilder::new();
-        for contour in
-            find_contours_with_threshold::<i32>(&framed, (level * f32::from(*large.iter().max()?)) as u8)
-        {
-            let mut points = contour.points.iter().step_by(2).map(|point| (point.x as f32, point.y as f32));
+        for contour in super::trace::contours(&framed, (level * f32::from(*large.iter().max()?)) as u8) {
+            let mut points = contour.iter().step_by(2).map(|&(x, y)| (x as f32, y as f32));
             points.next().into_iter().for_each(|(x, y)| path.move_to(x, y));
             points.for_each(|(x, y)| path.line_to(x, y));
             path.close();

@@ -110,7 +110,7 @@ impl Layout {
     /// The text's pixels as they show through `lens`: blur fattens a stroke, and its label with it.
     pub fn labels(&self, lens: &Lens) -> Vec<char> {
         let seen = self.text.blurred(lens.blur).to_grey();
-        let level = imageproc::contrast::otsu_level(&seen).max(16);
+        let level = crate::picture::otsu_level(&seen).max(16);
         let label = |(at, &ink): (usize, &u8)| if ink > level { self.nearest_owner(at) } else { '\0' };
         seen.iter().enumerate().map(label).collect()
     }

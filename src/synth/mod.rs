@@ -16,6 +16,7 @@ mod photos;
 mod plane;
 mod scene;
 mod scripts;
+mod trace;
 mod words;
 
 use image::GrayImage;

@@ -10,8 +10,8 @@ use super::plane::Plane;
 use super::scene::{FOUND, scale_between, tilt};
 use super::{Dice, Scene};
 use crate::error::Result;
-use crate::eval::{LabelledScene, read_scenes};
 use crate::geometry::{Quad, Size, rotated};
+use crate::ocr::score::{LabelledScene, read_scenes};
 use crate::picture::{self, AsGrey, Pyramid};
 
 /// The photographs of labelled folders.

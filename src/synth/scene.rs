@@ -7,9 +7,9 @@ use image::GrayImage;
 use super::camera::{self, Lens};
 use super::canvas::Canvas;
 use super::{Dice, Look, Materials, Sample};
-use crate::eval::IGNORED;
+use crate::engine::model::Alphabet;
 use crate::geometry::{Point, Quad, Size};
-use crate::model::Alphabet;
+use crate::ocr::score::IGNORED;
 
 /// The heights, in pixels, of the words that a detector is taught to find.
 pub(super) const FOUND: (f32, f32) = (6.0, 48.0);

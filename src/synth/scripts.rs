@@ -1,7 +1,7 @@
 //! Scripts that a reader does not know. It learns to see each of their letters as [`Alphabet::UNKNOWN`].
 
 use super::fonts::{ACCENTED, SYMBOLS};
-use crate::model::Alphabet;
+use crate::engine::model::Alphabet;
 
 /// Letters to draw words from. Those that look like Latin letters are given as the Latin ones.
 const ALPHABETS: [&str; 4] =

@@ -41,8 +41,8 @@ impl Case {
         // The second run finds what the first left in the buffers.
         for logits in [true, false] {
             let found = network.run(&self.pictures, self.size, Extras { logits, profile: false }).unwrap();
-            assert!(found.verdicts == self.expected.verdicts, "the verdicts differ");
-            let has_logits = logits || self.model.head().is_some();
+            assert!(found.predictions == self.expected.predictions, "the predictions differ");
+            let has_logits = logits || self.model.lstm_weights().is_some();
             assert_close(&found.logits, if has_logits { &self.expected.logits } else { &[] }, 2e-3);
         }
     }
@@ -111,7 +111,7 @@ fn every_tile_matches_the_reference() {
 fn the_paper_at_full_size_matches_the_reference() {
     let case = Case::named("paper", 1, 128);
     let classes: std::collections::HashSet<_> =
-        case.expected.verdicts.iter().map(|pixel| pixel.class).collect();
+        case.expected.predictions.iter().map(|pixel| pixel.class).collect();
     assert!(classes.len() > 20, "a map of few classes would prove little");
     case.check_on_every_cpu_kernel(Kernel::Xnor);
     case.check(gpu());
@@ -171,8 +171,9 @@ fn eight_threads_on_one_network_get_the_results_of_one() {
         let network =
             Engine::new(Options { device, ..Options::default() }).unwrap().load(case.model.clone()).unwrap();
         std::thread::scope(|scope| {
-            for (picture, expected) in case.pictures.chunks(4096).zip(case.expected.verdicts.chunks(4096)) {
-                let run = || network.run(picture, case.size, Extras::default()).unwrap().verdicts;
+            for (picture, expected) in case.pictures.chunks(4096).zip(case.expected.predictions.chunks(4096))
+            {
+                let run = || network.run(picture, case.size, Extras::default()).unwrap().predictions;
                 scope.spawn(move || assert!((0..5).all(|_| run() == expected)));
             }
         });

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use bcednet::decode::braille::Dots;
-use bcednet::eval::{BrailleScore, read_pages};
+use bcednet::braille::Dots;
+use bcednet::braille::score::{BrailleScore, read_pages};
 use bcednet::geometry::{Quad, Rotation, Size};
 use bcednet::image::{GrayImage, Luma, imageops};
 use bcednet::{BrailleReader, Cell, Device, picture};
@@ -106,8 +106,11 @@ fn flat_dots_on_a_sign_are_read_in_either_polarity() {
     let mut sign = GrayImage::from_pixel(700, 240, Luma([210]));
     for (place, cell) in (0..).zip(embossed("exit door").chars()) {
         for (dot, _) in (0..).zip(Dots::from_char(cell).unwrap().raised()).filter(|&(_, raised)| raised) {
-            let centre = (80 + 60 * place + 24 * (dot / 3), 90 + 24 * (dot % 3));
-            imageproc::drawing::draw_filled_circle_mut(&mut sign, centre, 7, Luma([40]));
+            let (x, y) = (80 + 60 * place + 24 * (dot / 3), 90 + 24 * (dot % 3));
+            let square = (-7..=7).flat_map(|down| (-7..=7).map(move |across| (across, down)));
+            for (across, down) in square.filter(|(across, down)| across * across + down * down <= 56) {
+                sign[((x + across) as u32, (y + down) as u32)] = Luma([40]);
+            }
         }
     }
     for _ in 0..2 {
@@ -152,7 +155,7 @@ fn a_table_gives_print_text_and_a_missing_one_says_where_to_get_it() {
 #[test]
 fn english_is_the_default_table() {
     assert_eq!(run("braille --json", &[&PAGE]).objects()[0]["text"], TEXT);
-    let table = bcednet::decode::braille::Table::open("en-ueb-g2").unwrap();
+    let table = bcednet::braille::Table::open("en-ueb-g2").unwrap();
     assert_eq!(table.translate("⠠⠮⠀⠡⠊⠇⠙⠀⠯⠀⠼⠁⠃").unwrap(), "The child and 12");
 }
 

@@ -197,7 +197,7 @@ fn labels_are_the_same_however_they_are_saved() {
         "\"a.png\"\t\"café \"\"x\"\"\"\r\r",
     ] {
         fs::write(folder.path().join("labels.tsv"), table).unwrap();
-        let labels = bcednet::eval::read_labels(folder.path()).unwrap();
+        let labels = bcednet::dataset::read_labels(folder.path()).unwrap();
         assert_eq!(
             (labels.len(), &labels[0].path, &*labels[0].text),
             (1, &folder.path().join("a.png"), "café \"x\"")

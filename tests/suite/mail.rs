@@ -2,10 +2,9 @@
 
 use std::fs;
 
-use bcednet::decode::postal::{Country, Directory};
-use bcednet::eval::MailScore;
-use bcednet::formats::Symbology;
 use bcednet::image::imageops;
+use bcednet::mail::score::MailScore;
+use bcednet::mail::{Country, Directory, Symbology};
 use bcednet::synth::{Fonts, Materials, render_mail};
 use bcednet::{Device, MailReader};
 

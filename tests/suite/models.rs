@@ -43,7 +43,7 @@ proptest! {
             let expected = reference::run(&model, &pictures, input).unwrap();
             let engine = Engine::new(Options { device: Device::Cpu, threads: 1, ..Options::default() }).unwrap();
             let found = engine.load(model).unwrap().run(&pictures, input, Extras::default()).unwrap();
-            prop_assert!(found.verdicts == expected.verdicts);
+            prop_assert!(found.predictions == expected.predictions);
         }
     }
 }

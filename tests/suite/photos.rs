@@ -3,9 +3,9 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
-use bcednet::eval::{IGNORED, SceneScore, read_scenes};
 use bcednet::geometry::{Quad, Size};
 use bcednet::image::{GrayImage, Luma, imageops};
+use bcednet::ocr::score::{IGNORED, SceneScore, read_scenes};
 use bcednet::picture::{AsGrey, Grey, Pyramid};
 use bcednet::{Device, PhotoReader, Word};
 

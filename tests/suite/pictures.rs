@@ -11,7 +11,7 @@ pub const LINE: &str = "assets/samples/line.png";
 
 /// What the renderer wrote in a sample.
 pub fn truth(sample: &str) -> String {
-    let labels = bcednet::eval::read_labels(Path::new("assets/samples")).unwrap();
+    let labels = bcednet::dataset::read_labels(Path::new("assets/samples")).unwrap();
     labels.into_iter().find(|labelled| labelled.path == Path::new(sample)).unwrap().text
 }
 

@@ -1,9 +1,11 @@
 //! What a reader and a segmenter make of crops, through the library.
 
-use bcednet::eval::{ReadScore, SegmentScore, read_labels};
+use bcednet::dataset::read_labels;
 use bcednet::image::{DynamicImage, GrayImage, ImageBuffer, Luma, Rgb, Rgba, imageops};
 use bcednet::model::Model;
+use bcednet::ocr::score::ReadScore;
 use bcednet::picture::Grey;
+use bcednet::segment::score::SegmentScore;
 use bcednet::{Device, Engine, Options, Reader, Segmenter};
 use rand::{RngExt, SeedableRng};
 

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use bcednet::eval::has_scenes;
 use bcednet::geometry::Size;
 use bcednet::model::Task;
+use bcednet::ocr::score::has_scenes;
 use bcednet::picture;
 use bcednet::synth::braille::{Page, RealPages, render_tile};
 use bcednet::synth::{

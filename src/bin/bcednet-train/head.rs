@@ -1,6 +1,6 @@
 //! A reader's float layers, in training.
 
-use bcednet::model::{Architecture, Dense, Head};
+use bcednet::model::{Architecture, Dense, LstmWeights};
 use half::f16;
 use tch::{Device, Kind, Tensor};
 
@@ -17,7 +17,7 @@ pub fn key(layer: &str, tensor: &str) -> String {
 pub fn initial(architecture: &Architecture) -> Tensors {
     let mut tensors = Tensors::new();
     for (layer, [inputs, outputs]) in
-        Head::NAMES.into_iter().zip(Head::shapes(architecture).into_iter().flatten())
+        LstmWeights::NAMES.into_iter().zip(LstmWeights::shapes(architecture).into_iter().flatten())
     {
         let spread = (inputs as f64).powf(-0.5);
         let (inputs, outputs, options) = (inputs as i64, outputs as i64, (Kind::Float, Device::Cpu));
@@ -68,14 +68,14 @@ fn as_cudnn_stores(tensors: &[Tensor]) -> Vec<Tensor> {
 }
 
 /// The parameters in f16, if there are any.
-pub fn export(parameters: &Tensors) -> Option<Head> {
+pub fn export(parameters: &Tensors) -> Option<LstmWeights> {
     let halves = |tensor: &Tensor| -> Vec<f16> {
         Vec::try_from(tensor.detach().to_device(Device::Cpu).to_kind(Kind::Half).reshape(-1))
             .expect("a vector")
     };
-    let [project, rightward, leftward, classify] = Head::NAMES.map(|name| {
+    let [project, rightward, leftward, classify] = LstmWeights::NAMES.map(|name| {
         let weights = halves(&parameters.get(&key(name, "weights"))?.tr());
         Some(Dense { weights, biases: halves(&parameters[&key(name, "offset")]) })
     });
-    Some(Head { project: project?, directions: [rightward?, leftward?], classify: classify? })
+    Some(LstmWeights { project: project?, directions: [rightward?, leftward?], classify: classify? })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bcednet::decode::braille::output;
+use bcednet::braille::output;
 use tch::{Kind, Reduction, Tensor};
 
 use crate::batch::Batch;

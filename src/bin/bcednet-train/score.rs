@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use bcednet::decode::{ClassMap, Columns, spell};
-use bcednet::eval::{ReadScore, SegmentScore, Truth, read_labels};
+use bcednet::dataset::read_labels;
 use bcednet::geometry::Size;
-use bcednet::model::{Architecture, VALUE_BITS, Verdict};
+use bcednet::model::{Architecture, Prediction, VALUE_BITS};
+use bcednet::ocr::decode::Columns;
+use bcednet::ocr::score::ReadScore;
+use bcednet::segment::score::{SegmentScore, Truth};
+use bcednet::segment::{ClassMap, spell};
 use bcednet::{Extras, Output, picture};
 use tch::{Device, Kind, Tensor};
 
@@ -31,7 +34,7 @@ fn output(network: &Network, last: &Tensor, bits: u32) -> Result<Output> {
     } else {
         let scores = Vec::<i32>::try_from(flat(last.to_kind(Kind::Int)))?;
         let pixels = scores.chunks(network.graph.output().channels);
-        output.verdicts = pixels.map(|scores| Verdict::from_scores(scores, bits)).collect();
+        output.predictions = pixels.map(|scores| Prediction::from_scores(scores, bits)).collect();
     }
     Ok(output)
 }
@@ -53,14 +56,15 @@ pub fn check_export(
 ) -> Result<()> {
     let (_guard, model) = (tch::no_grad_guard(), exported.model());
     let last = forward(&network.graph, &Rounded::new(network)?, &stack(pictures, size)).pop();
-    let bits = if model.head().is_some() { VALUE_BITS } else { model.score_bits() };
+    let bits = if model.lstm_weights().is_some() { VALUE_BITS } else { model.score_bits() };
     let own = output(network, &last.expect("a last block"), bits)?;
     let found = exported.run(pictures, size, Extras::default())?;
     let [own_columns, found_columns] =
         [own.logits, found.logits].map(|logits| Columns::from_logits(logits, model.alphabet().classes()));
     let mut pairs = own_columns.steps().flatten().zip(found_columns.steps().flatten());
     ensure!(
-        own.verdicts == found.verdicts && pairs.all(|(a, b)| (a.exp() - b.exp()).abs() < HEAD_TOLERANCE),
+        own.predictions == found.predictions
+            && pairs.all(|(a, b)| (a.exp() - b.exp()).abs() < HEAD_TOLERANCE),
         "the exported model does not give the trained network's results"
     );
     Ok(())
@@ -100,7 +104,7 @@ impl DevSet {
         }
         let mut score = SegmentScore::default();
         for truth in &self.truths {
-            let map = ClassMap { size: graph.output().size, pixels: run(truth, input)?.verdicts };
+            let map = ClassMap { size: graph.output().size, pixels: run(truth, input)?.predictions };
             score.add(truth, &map, &spell(&map, alphabet).text, alphabet);
         }
         Ok(score.to_string())

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Context, Result};
-use bcednet::eval::read_labels;
+use bcednet::dataset::read_labels;
 
 use crate::checkpoint::Checkpoint;
 use crate::recipe::Recipe;

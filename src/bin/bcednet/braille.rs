@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use bcednet::decode::braille::Table;
+use bcednet::braille::{Table, brf};
 use bcednet::geometry::{Rotation, Size};
 use bcednet::image::DynamicImage;
 use bcednet::model::Model;
 use bcednet::picture::overlay;
-use bcednet::{Braille, BrailleReader, formats};
+use bcednet::{Braille, BrailleReader};
 use serde::Serialize;
 
 use crate::inputs::Inputs;
-use crate::out::{Out, draw};
+use crate::out::Out;
 use crate::report::{Printed, Report};
+use crate::write::draw;
 use crate::{Common, Usage};
 
 #[derive(clap::Args)]
@@ -82,7 +83,7 @@ impl Printed for Translated {
     }
 
     fn document(&self, _: usize, _: &str) -> Option<String> {
-        (self.format == Some(Format::Brf)).then(|| formats::brf(&self.page.braille))
+        (self.format == Some(Format::Brf)).then(|| brf(&self.page.braille))
     }
 
     fn note(&self) -> Option<String> {

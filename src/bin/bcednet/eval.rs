@@ -4,12 +4,16 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bcednet::eval::{self, BrailleScore, MailScore, ReadScore, SceneScore, SegmentScore};
+use bcednet::braille::score::{BrailleScore, read_pages};
+use bcednet::dataset::read_labels;
+use bcednet::mail::score::MailScore;
+use bcednet::ocr::score::{Misread, ReadScore, SceneScore, has_scenes, read_scenes};
 use bcednet::picture::{self, overlay};
+use bcednet::segment::score::SegmentScore;
 use serde_json::json;
 
-use crate::out::written;
 use crate::report::say;
+use crate::write::written;
 use crate::{Common, Reported, Usage, braille, mail, read, segment};
 
 /// The most errors on a sheet.
@@ -66,8 +70,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let print = |score: &dyn Display, object| if common.json { say(object) } else { say(score) };
     match args.task {
         Task::Segment { folder, choice } => {
-            let score =
-                SegmentScore::of(&choice.segmenter(common)?, &eval::read_labels(&folder)?, &mut fail)?;
+            let score = SegmentScore::of(&choice.segmenter(common)?, &read_labels(&folder)?, &mut fail)?;
             let object = json!({
                 "crops": score.crops(),
                 "pixel_accuracy": score.pixel_accuracy(),
@@ -77,7 +80,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             print(&score, object)?;
         }
         Task::Braille { folder, choice } => {
-            let score = BrailleScore::of(&choice.reader(common)?, &eval::read_pages(&folder)?, &mut fail)?;
+            let score = BrailleScore::of(&choice.reader(common)?, &read_pages(&folder)?, &mut fail)?;
             let object = json!({
                 "pages": score.pages,
                 "true_cells": score.truths,
@@ -88,20 +91,19 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             print(&score, object)?;
         }
         Task::Mail { folder, choice } => {
-            let score = MailScore::of(&choice.reader(common)?, &eval::read_labels(&folder)?, &mut fail)?;
+            let score = MailScore::of(&choice.reader(common)?, &read_labels(&folder)?, &mut fail)?;
             let [right, wrong, refused] = score.shares();
             print(
                 &score,
                 json!({"pieces": score.pieces, "right": right, "wrong": wrong, "refused": refused}),
             )?;
         }
-        Task::Read { folder, choice, out } if eval::has_scenes(&folder) => {
+        Task::Read { folder, choice, out } if has_scenes(&folder) => {
             ensure!(
                 out.is_none(),
                 Usage("--out is for crops: `bcednet read --out` draws photographs".into())
             );
-            let score =
-                SceneScore::of(&choice.photo_reader(common)?, &eval::read_scenes(&folder)?, &mut fail)?;
+            let score = SceneScore::of(&choice.photo_reader(common)?, &read_scenes(&folder)?, &mut fail)?;
             let object = json!({
                 "photos": score.photos,
                 "true_words": score.truths,
@@ -112,8 +114,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             print(&score, object)?;
         }
         Task::Read { folder, choice, out } => {
-            let (score, errors) =
-                ReadScore::of(&choice.reader(common)?, &eval::read_labels(&folder)?, &mut fail)?;
+            let (score, errors) = ReadScore::of(&choice.reader(common)?, &read_labels(&folder)?, &mut fail)?;
             let object = json!({
                 "crops": score.crops(),
                 "word_accuracy": score.word_accuracy(),
@@ -130,10 +131,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     Ok(())
 }
 
-fn write_errors(out: &Path, errors: &[eval::Misread]) -> Result<()> {
+fn write_errors(out: &Path, errors: &[Misread]) -> Result<()> {
     std::fs::create_dir_all(out).with_context(|| out.display().to_string())?;
     let (mut entries, mut lines) = (Vec::new(), String::new());
-    for eval::Misread { labelled, read } in errors {
+    for Misread { labelled, read } in errors {
         lines += &format!(
             "{}\n",
             json!({"file": labelled.path.to_string_lossy(), "truth": labelled.text, "read": read})

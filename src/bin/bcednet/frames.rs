@@ -7,8 +7,7 @@ use bcednet::PhotoReader;
 use bcednet::formats::Format;
 use bcednet::picture::{Grey, MAX_PIXELS};
 
-use crate::read::Formatted;
-use crate::report::Report;
+use crate::report::{Formatted, Report};
 
 const ADVICE: &str = "pipe in `ffmpeg -i VIDEO -pix_fmt gray -f yuv4mpegpipe -`";
 

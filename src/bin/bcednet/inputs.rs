@@ -8,7 +8,7 @@ use bcednet::{Error, picture};
 use bstr::ByteSlice;
 
 use crate::Usage;
-use crate::out::is_drawn;
+use crate::write::is_drawn;
 
 #[derive(clap::Args)]
 pub struct Inputs {

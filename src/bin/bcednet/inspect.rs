@@ -55,7 +55,7 @@ fn block((node, layer): (&Node, &Layer)) -> Stage {
 }
 
 pub fn stages(model: &Model) -> Vec<Stage> {
-    let head = model.head().zip(model.graph().lstm()).map(|(head, lstm)| {
+    let head = model.lstm_weights().zip(model.graph().lstm()).map(|(head, lstm)| {
         let (columns, classes) = (model.graph().output().size.width, model.alphabet().classes());
         let weights: usize = head.layers().iter().map(|layer| layer.weights.len()).sum();
         Stage {

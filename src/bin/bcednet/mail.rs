@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use bcednet::decode::postal::{Country, Directory};
-use bcednet::formats::Symbology;
 use bcednet::geometry::Size;
 use bcednet::image::DynamicImage;
+use bcednet::mail::{Country, Directory, Symbology};
 use bcednet::model::Model;
 use bcednet::picture::overlay;
 use bcednet::{Detector, Mail, MailReader, Reader};
@@ -14,9 +13,10 @@ use serde::Serialize;
 
 use crate::Common;
 use crate::inputs::Inputs;
-use crate::out::{Out, draw, written};
+use crate::out::Out;
 use crate::read::share;
 use crate::report::{Printed, Report};
+use crate::write::{draw, written};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -14,6 +14,7 @@ mod read;
 mod report;
 mod segment;
 mod synth;
+mod write;
 
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;

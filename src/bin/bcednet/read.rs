@@ -12,11 +12,11 @@ use bcednet::model::Model;
 use bcednet::picture::overlay;
 use bcednet::{Detector, Engine, PhotoReader, Reader, Reading, stream};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use serde::Serialize;
 
 use crate::inputs::Inputs;
-use crate::out::{Out, draw};
-use crate::report::{Printed, Report};
+use crate::out::Out;
+use crate::report::{Formatted, Report};
+use crate::write::draw;
 use crate::{Common, Usage, frames};
 
 #[derive(clap::Args)]
@@ -86,24 +86,6 @@ impl Choice {
         let mut photos = PhotoReader::with_parts(detector, reader);
         (photos.min_confidence, photos.max_side) = (self.min_confidence, self.max_side);
         Ok(photos)
-    }
-}
-
-#[derive(Serialize)]
-pub struct Formatted {
-    #[serde(flatten)]
-    pub reading: Reading,
-    #[serde(skip)]
-    pub format: Option<Format>,
-}
-
-impl Printed for Formatted {
-    fn text(&self) -> String {
-        self.reading.text.clone()
-    }
-
-    fn document(&self, page: usize, file: &str) -> Option<String> {
-        Some(self.format?.page(&self.reading, page, file))
     }
 }
 

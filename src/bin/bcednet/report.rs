@@ -4,9 +4,10 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use bcednet::Engine;
+use bcednet::formats::Format;
 use bcednet::image::DynamicImage;
 use bcednet::stream::{self, Item, Origin};
+use bcednet::{Engine, Reading};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -28,8 +29,27 @@ pub trait Printed: Serialize {
     }
 }
 
+/// A reading, and the format to print it in.
 #[derive(Serialize)]
-struct Line<'a, T> {
+pub struct Formatted {
+    #[serde(flatten)]
+    pub reading: Reading,
+    #[serde(skip)]
+    pub format: Option<Format>,
+}
+
+impl Printed for Formatted {
+    fn text(&self) -> String {
+        self.reading.text.clone()
+    }
+
+    fn document(&self, page: usize, file: &str) -> Option<String> {
+        Some(self.format?.page(&self.reading, page, file))
+    }
+}
+
+#[derive(Serialize)]
+struct Record<'a, T> {
     file: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     page: Option<usize>,
@@ -118,7 +138,7 @@ impl Report {
             self.progress.suspend(|| eprintln!("bcednet: {place}: {error}"));
         }
         if self.json {
-            let line = Line { file, page, frame, result: result.ok(), error };
+            let line = Record { file, page, frame, result: result.ok(), error };
             return Ok(writeln!(lines, "{}", serde_json::to_string(&line)?)?);
         }
         let Ok(result) = result else { return Ok(()) };

@@ -14,8 +14,9 @@ use serde::Serialize;
 
 use crate::Common;
 use crate::inputs::Inputs;
-use crate::out::{Out, draw, written};
+use crate::out::Out;
 use crate::report::{Printed, Report};
+use crate::write::{draw, written};
 
 #[derive(clap::Args)]
 pub struct Args {

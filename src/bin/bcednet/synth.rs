@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use bcednet::decode::braille::Dots;
-use bcednet::decode::postal::Country;
-use bcednet::eval::{IGNORED, cells_path, mask_path, words_path};
+use bcednet::braille::Dots;
+use bcednet::braille::score::cells_path;
+use bcednet::dataset::mask_path;
 use bcednet::geometry::{Quad, Rectangle, Size};
+use bcednet::mail::Country;
+use bcednet::ocr::score::{IGNORED, words_path};
 use bcednet::picture::line_width;
 use bcednet::synth::braille::{self, Page};
 use bcednet::synth::{
@@ -17,7 +19,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
 
 use crate::Common;
-use crate::out::written;
+use crate::write::written;
 
 const CROP: Size = Size { height: 32, width: 128 };
 const SCENE: Size = Size { height: 480, width: 640 };

@@ -12,7 +12,7 @@ pub use render::{render_page, render_tile};
 
 use super::Dice;
 use super::scene::{pixels_in, scale_between};
-use crate::decode::braille::{CELL_WIDTH, Dots, SIDE_UNIT, output};
+use crate::braille::{CELL_WIDTH, Dots, SIDE_UNIT, output};
 use crate::geometry::{Quad, Size};
 
 /// A bump that is lit from one side looks like a dent that is lit from the other. The detector reads the dots

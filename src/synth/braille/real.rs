@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use tiny_skia::Transform;
 
 use super::{Page, as_seen, from_usual_light, pose, render};
-use crate::decode::braille::{CELL_WIDTH, Dots};
+use crate::braille::score::{LabelledPage, read_pages};
+use crate::braille::{CELL_WIDTH, Dots};
 use crate::error::Result;
-use crate::eval::{LabelledPage, read_pages};
 use crate::geometry::{Point, Quad, Rectangle, Size};
 use crate::picture::{self, AsGrey, Pyramid};
 use crate::synth::Dice;

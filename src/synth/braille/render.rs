@@ -8,7 +8,7 @@ use tiny_skia::{PathBuilder, Rect, Transform};
 
 use super::dots::{Lamp, Stamp};
 use super::{LIGHT, Page, as_seen, from_usual_light, pose};
-use crate::decode::braille::{CELL_WIDTH, Dots, LANGUAGES};
+use crate::braille::{CELL_WIDTH, Dots, LANGUAGES};
 use crate::geometry::{Point, Quad, Size};
 use crate::synth::camera::{self, Lens};
 use crate::synth::canvas::{Canvas, moved};

@@ -1,6 +1,6 @@
 //! Made-up addresses, in each country's form.
 
-use crate::decode::postal::Country;
+use crate::mail::Country;
 use crate::synth::{Dice, Materials, words};
 
 pub(super) struct Address {

@@ -13,8 +13,8 @@ use super::fonts::EM;
 use super::layout::Style;
 use super::plane::Plane;
 use super::{Dice, Look, Materials, Sample, paint, words};
-use crate::decode::postal::{CONVENTIONS, Country};
 use crate::geometry::{Point, Quad, Size};
+use crate::mail::{CONVENTIONS, Country};
 
 /// A piece being drawn, in millimetres from its corner.
 struct Piece<'a> {

@@ -1,0 +1,97 @@
+//! Putting a cell back on its line's grid. Dots alone cannot show which row or column they are in.
+
+use super::cells::Found;
+use super::dots::Dots;
+
+/// How many cells on either side show where one should be.
+const NEIGHBOURS: usize = 3;
+/// The distance between dots, as shares of a cell's width and height.
+const SPACING: [f32; 2] = [0.54, 0.35];
+/// The dots of the left column, and of the top row.
+const LEFT: u8 = 0b000_111;
+const TOP: u8 = 0b001_001;
+
+pub(crate) fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
+    let mut values = Vec::from_iter(values);
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
+}
+
+/// The same dots in a box that lies one place further along this axis, or back, if they fit in it.
+fn reframed(Dots(bits): Dots, axis: usize, is_further: bool) -> Option<Dots> {
+    let (step, first, last) = if axis == 0 { (3, LEFT, LEFT << 3) } else { (1, TOP, TOP << 2) };
+    if is_further {
+        (bits & first == 0).then(|| Dots(bits >> step))
+    } else {
+        (bits & last == 0).then(|| Dots(bits << step))
+    }
+}
+
+/// Moves the cells that are a row or a column away from where their neighbours agree that they should be.
+/// `pitch` is the step from cell to cell, in widths.
+pub(super) fn align(line: &mut [Found], pitch: f32) {
+    for at in 0..line.len() {
+        let (own, range) =
+            (line[at].quad, at.saturating_sub(NEIGHBOURS)..line.len().min(at + NEIGHBOURS + 1));
+        let near = range.filter(|&other| other != at).map(|other| line[other].quad);
+        let near = Vec::from_iter(
+            near.filter(|other| other.offset_of(own.centre())[0].abs() < 4.5 * pitch * other.length()),
+        );
+        let (Some(width), Some(height)) =
+            (median(near.iter().map(|own| own.length())), median(near.iter().map(|own| own.height())))
+        else {
+            continue;
+        };
+        let step = pitch * width;
+        // In places, how far the cell is beyond where each neighbour would have it.
+        let strays = near.iter().map(|other| other.offset_of(own.centre())).map(|[x, y]| {
+            [(x - step * (x / step).round()) / (SPACING[0] * width), y / (SPACING[1] * height)]
+        });
+        for axis in 0..2 {
+            let agreeing = |sign: f32| strays.clone().filter(|stray| sign * stray[axis] > 0.6).count();
+            let Some(sign) = [1.0, -1.0]
+                .into_iter()
+                .find(|&sign| agreeing(sign) >= 2 && 3 * agreeing(sign) > 2 * near.len())
+            else {
+                continue;
+            };
+            if let Some(dots) = reframed(line[at].dots, axis, sign < 0.0) {
+                let mut shift = [0.0; 2];
+                shift[axis] = -sign * SPACING[axis] * [width, height][axis];
+                line[at] = Found {
+                    dots,
+                    quad: line[at].quad.map(|[x, y]| [x + shift[0], y + shift[1]]),
+                    ..line[at]
+                };
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Quad;
+
+    #[test]
+    fn a_lone_dot_takes_the_row_and_column_of_its_line() {
+        for (offset, seen, meant) in [
+            ([11.0, 0.0], '⠁', '⠈'),
+            ([0.0, -11.0], '⠂', '⠁'),
+            ([0.0, 11.0], '⠁', '⠂'),
+            ([3.0, 2.0], '⠁', '⠁'),
+        ] {
+            let cell = |at: usize| {
+                let ([x, y], dots) = if at == 2 { (offset, seen) } else { ([0.0; 2], '⠿') };
+                Found {
+                    quad: Quad::around([28.0 * at as f32 + x, y], 20.0, 31.0, 0.0),
+                    dots: Dots::from_char(dots).unwrap(),
+                    confidence: 1.0,
+                }
+            };
+            let mut line = [0, 1, 2, 3, 4].map(cell);
+            align(&mut line, 1.4);
+            assert_eq!(String::from_iter(line.map(|cell| cell.dots.to_char())), format!("⠿⠿{meant}⠿⠿"));
+        }
+    }
+}

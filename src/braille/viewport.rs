@@ -1,0 +1,62 @@
+//! A way to look at a picture of Braille.
+
+use std::f32::consts::FRAC_PI_2;
+
+use super::cells::{Proposal, merge};
+use super::output::CELL_WIDTH;
+use super::page::Page;
+use crate::geometry::{Point, Quad, Rectangle, Rotation, Size};
+
+/// Cells within this factor of the best width, and this many radians of level, are read as they are.
+pub const NEAR_WIDTH: f32 = 1.17;
+const NEAR_LEVEL: f32 = 0.1;
+
+/// The picture, turned and scaled so that its cells are level and of the best width.
+#[derive(Clone, Copy)]
+pub struct View {
+    /// The whole view, in the picture.
+    pub frame: Quad,
+    pub size: Size,
+}
+
+impl View {
+    pub fn new(picture: Size, width: f32, angle: f32) -> Self {
+        // Whole steps and right angles keep the picture sharp.
+        let snapped = |value: f32, unit: f32, near: f32| {
+            Some((value / unit).round() * unit).filter(|own| (own - value).abs() < near).unwrap_or(value)
+        };
+        let step = snapped((width / CELL_WIDTH).log2(), 1.0, NEAR_WIDTH.log2()).exp2().max(0.5);
+        let corners = Quad::from(Rectangle::from(picture)).0;
+        let frame = Quad::enclosing(corners.into_iter(), snapped(angle, FRAC_PI_2, NEAR_LEVEL));
+        let [width, height] =
+            [frame.length(), frame.height()].map(|side| ((side / step).round() as usize).max(1));
+        Self { frame, size: Size { height, width } }
+    }
+
+    /// The picture's pixels in one of its own.
+    pub fn step(&self) -> f32 {
+        self.frame.length() / self.size.width as f32
+    }
+
+    pub fn to_picture(self, [x, y]: Point) -> Point {
+        let [origin, right, _, below] = self.frame.0;
+        let (across, down) = (x / self.size.width as f32, y / self.size.height as f32);
+        [0, 1].map(|k| origin[k] + across * (right[k] - origin[k]) + down * (below[k] - origin[k]))
+    }
+
+    /// The cells that these proposals make, within a picture of this size.
+    pub fn page(&self, proposals: &[Proposal], picture: Size) -> Page {
+        let (mut cells, whole) = (merge(proposals.into()), Quad::from(Rectangle::from(picture)));
+        cells.retain(|cell| whole.contains(self.to_picture(cell.quad.centre())));
+        Page::new(&cells)
+    }
+
+    pub fn turned(self) -> Self {
+        Self { frame: self.frame.turned(2), ..self }
+    }
+
+    /// The turn that makes the picture upright, where the view is or is not `upside_down`.
+    pub fn rotation(self, upside_down: bool) -> Rotation {
+        Rotation::levelling(if upside_down { self.turned() } else { self }.frame.angle())
+    }
+}

@@ -1,0 +1,198 @@
+//! The model file: safetensors, with the rest as JSON in its metadata. See `docs/model-format.md`.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::Path;
+
+use bytemuck::Pod;
+use half::f16;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Affine, Architecture, Conv, Dense, Filters, Layer, LstmWeights, Model, Node, Norm, Prior, Provenance,
+    Yield,
+};
+use crate::engine::bits::WORD;
+use crate::error::{Error, Result, in_file, require};
+
+/// All metadata sits under one key, because safetensors writes several in no fixed order.
+const KEY: &str = "bcednet";
+const FORMAT: u32 = 1;
+const MAX_BYTES: u64 = 256 << 20;
+
+const _: () = assert!(cfg!(target_endian = "little"), "tensors are cast to and from little-endian bytes");
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: u32,
+    #[serde(flatten)]
+    architecture: Architecture,
+    provenance: Provenance,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: u32,
+}
+
+fn damaged(cause: impl ToString) -> Error {
+    // A graph's own error arrives through serde as text that already has the prefix.
+    Error::Model(cause.to_string().trim_start_matches("invalid model: ").into())
+}
+
+impl Model {
+    /// Reads and checks a model file of at most 256 MiB.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        in_file(path.as_ref(), || {
+            let mut bytes = Vec::new();
+            std::fs::File::open(&path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+            require!(bytes.len() as u64 <= MAX_BYTES, "the file is over {} MiB", MAX_BYTES >> 20);
+            Self::from_bytes(&bytes)
+        })
+    }
+
+    /// Checks the contents of a model file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let broken = |cause| Error::Model(format!("truncated, or not a safetensors file ({cause})"));
+        let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(broken)?;
+        let header = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY));
+        let header = header.ok_or_else(|| damaged("this safetensors file is not a bcednet model"))?;
+        let Version { format } = serde_json::from_str(header).map_err(damaged)?;
+        require!(format == FORMAT, "it has format {format}, and this release reads format {FORMAT}");
+        let Header { architecture, provenance, .. } = serde_json::from_str(header).map_err(damaged)?;
+        let tensors = SafeTensors::deserialize(bytes).map_err(broken)?;
+        let reader = TensorReader(&tensors);
+        let layers =
+            architecture.graph.nodes().iter().map(|node| reader.layer(node)).collect::<Result<_>>()?;
+        let head = LstmWeights::shapes(&architecture).map(|shapes| reader.head(shapes)).transpose()?;
+        let prior = tensors
+            .tensor("prior.words")
+            .ok()
+            .map(|words| reader.prior(words.data().len() / 2))
+            .transpose()?;
+        Ok(Self { provenance, prior, ..Self::new(architecture, layers, head)? })
+    }
+
+    /// The contents of this model's file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let header = Header {
+            format: FORMAT,
+            architecture: self.architecture.clone(),
+            provenance: self.provenance.clone(),
+        };
+        let header = serde_json::to_string(&header).expect("the header is plain data");
+        let metadata = HashMap::from([(KEY.to_owned(), header)]);
+        safetensors::serialize(self.tensors(), Some(metadata)).expect("the tensors fit their shapes")
+    }
+
+    fn tensors(&self) -> Vec<(String, TensorView<'_>)> {
+        let mut tensors = Vec::new();
+        for (node, layer) in self.blocks() {
+            let channels = [node.block.channels];
+            let mut add = |part: &str, view| tensors.push((format!("{}.{part}", node.block.name), view));
+            match &layer.filters {
+                Filters::Binary(words) => add("weights", view(&filter_shape(node), words)),
+                Filters::Int8(weights) => add("weights", view(&filter_shape(node), weights)),
+            }
+            let norm = match &layer.norm {
+                Norm::Affine(affine) => Some(affine),
+                Norm::Thresholds(thresholds) => {
+                    add("thresholds", view(&channels, thresholds));
+                    None
+                }
+            };
+            for (part, affine) in [("norm", norm), ("merge", layer.merge.as_ref())] {
+                let Some(affine) = affine else { continue };
+                add(&format!("{part}.multipliers"), view(&channels, &affine.multipliers));
+                add(&format!("{part}.biases"), view(&channels, &affine.biases));
+                add(&format!("{part}.shift"), view(&[1], std::slice::from_ref(&affine.shift)));
+            }
+        }
+        for (name, dense) in LstmWeights::NAMES.iter().zip(self.head.iter().flat_map(LstmWeights::layers)) {
+            let (inputs, outputs) = (dense.inputs(), dense.outputs());
+            tensors.push((format!("lstm.{name}.weights"), view(&[inputs, outputs], &dense.weights)));
+            tensors.push((format!("lstm.{name}.biases"), view(&[outputs], &dense.biases)));
+        }
+        if let Some(Prior { words, trigrams }) = &self.prior {
+            tensors.push(("prior.words".into(), view(&[words.len()], words)));
+            tensors.push(("prior.trigrams".into(), view(&[trigrams.len()], trigrams)));
+        }
+        tensors
+    }
+}
+
+trait Element: Pod {
+    const DTYPE: Dtype;
+}
+
+macro_rules! elements {
+    ($($element:ty => $dtype:ident),*) => {$(
+        impl Element for $element {
+            const DTYPE: Dtype = Dtype::$dtype;
+        }
+    )*};
+}
+elements!(f16 => F16, i8 => I8, u8 => U8, u16 => U16, i32 => I32, u32 => U32);
+
+fn view<'a, T: Element>(shape: &[usize], data: &'a [T]) -> TensorView<'a> {
+    TensorView::new(T::DTYPE, shape.to_vec(), bytemuck::cast_slice(data)).expect("the layer was checked")
+}
+
+fn filter_shape(node: &Node) -> [usize; 4] {
+    let packed = if node.block.conv == Conv::Binary { WORD } else { 1 };
+    [node.block.channels, node.block.kernel, node.block.kernel, node.input.channels / packed]
+}
+
+struct TensorReader<'a>(&'a SafeTensors<'a>);
+
+impl TensorReader<'_> {
+    fn layer(&self, node: &Node) -> Result<Layer> {
+        let (name, channels) = (&node.block.name, [node.block.channels]);
+        let (weights, shape) = (format!("{name}.weights"), filter_shape(node));
+        let filters = match node.block.conv {
+            Conv::Binary => Filters::Binary(self.tensor(&weights, &shape)?),
+            Conv::Adapter | Conv::Linear => Filters::Int8(self.tensor(&weights, &shape)?),
+        };
+        let affine = |part: &str| -> Result<Affine> {
+            Ok(Affine {
+                multipliers: self.tensor(&format!("{name}.{part}.multipliers"), &channels)?,
+                biases: self.tensor(&format!("{name}.{part}.biases"), &channels)?,
+                shift: self.tensor(&format!("{name}.{part}.shift"), &[1])?[0],
+            })
+        };
+        let norm = match node.yields {
+            Yield::Bits => Norm::Thresholds(self.tensor(&format!("{name}.thresholds"), &channels)?),
+            Yield::Values | Yield::Scores => Norm::Affine(affine("norm")?),
+        };
+        let merge = (!node.links.is_empty()).then(|| affine("merge")).transpose()?;
+        Ok(Layer { filters, norm, merge })
+    }
+
+    fn head(&self, shapes: [[usize; 2]; 4]) -> Result<LstmWeights> {
+        let dense = |at: usize| -> Result<Dense> {
+            let name = LstmWeights::NAMES[at];
+            Ok(Dense {
+                weights: self.tensor(&format!("lstm.{name}.weights"), &shapes[at])?,
+                biases: self.tensor(&format!("lstm.{name}.biases"), &shapes[at][1..])?,
+            })
+        };
+        Ok(LstmWeights { project: dense(0)?, directions: [dense(1)?, dense(2)?], classify: dense(3)? })
+    }
+
+    fn prior(&self, slots: usize) -> Result<Prior> {
+        require!(slots > 0, "prior.words is empty");
+        Ok(Prior {
+            words: self.tensor("prior.words", &[slots])?,
+            trigrams: self.tensor("prior.trigrams", &[Prior::TRIGRAMS])?,
+        })
+    }
+
+    fn tensor<T: Element>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
+        let view = self.0.tensor(name).map_err(damaged)?;
+        let (found, wanted) = ((view.dtype(), view.shape()), (T::DTYPE, shape));
+        require!(found == wanted, "{name} is {found:?}, not {wanted:?}");
+        Ok(bytemuck::pod_collect_to_vec(view.data()))
+    }
+}

@@ -1,0 +1,18 @@
+//! Mail: find the lines, choose the destination, and decode its postcode or say why not.
+
+mod barcode;
+mod conventions;
+mod directory;
+mod layout;
+mod line;
+mod postcode;
+mod reader;
+#[doc(hidden)]
+pub mod score;
+
+pub use barcode::Symbology;
+#[cfg(feature = "synth")]
+pub(crate) use conventions::CONVENTIONS;
+pub use conventions::Country;
+pub use directory::Directory;
+pub use reader::{Mail, MailReader};

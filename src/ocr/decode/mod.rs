@@ -1,0 +1,11 @@
+//! From a recogniser's logits to words: CTC decoding under a language prior, an allow-list or a lexicon.
+
+mod beam;
+mod ctc;
+mod lexicon;
+mod words;
+
+pub(crate) use beam::Beam;
+pub use ctc::{Columns, Emission};
+pub(crate) use lexicon::Lexicon;
+pub(crate) use words::{Phrase, Rules, gist, words};

@@ -1,0 +1,201 @@
+//! From a line's columns to its words, under the language prior or the user's rules.
+
+use std::ops::Range;
+
+use super::beam::Beam;
+use super::{Columns, Emission, Lexicon};
+use crate::engine::model::{Alphabet, Model, Prior};
+use crate::error::{Error, Result};
+
+/// A class less likely than this at a step is not tried there.
+const LEAST_LOGARITHM: f32 = -7.0;
+
+/// The prior's weights, in nats. They were chosen on the dev sets.
+mod weight {
+    /// For each character: CTC drops a doubtful letter more often than it adds one.
+    pub const LENGTH: f32 = 0.3;
+    /// For each nat by which a word's letters are less surprising than `USUAL_SURPRISE` a letter.
+    pub const SURPRISE: f32 = 0.25;
+    pub const USUAL_SURPRISE: f32 = 2.6;
+    /// For a listed word, and for each nat by which it is common.
+    pub const LISTED: f32 = 3.0;
+    pub const COMMON: f32 = 0.4;
+    /// The least for unlikely letters, and for letters among digits.
+    pub const CODE: f32 = -1.5;
+    pub const NUMBER: f32 = 0.5;
+    /// For accents or punctuation inside a word.
+    pub const MARKED: f32 = -0.5;
+    pub const MIXED_CASE: f32 = -1.0;
+}
+
+/// A word of a line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phrase {
+    /// Its characters.
+    pub text: String,
+    /// 0 to 1.
+    pub confidence: f32,
+    /// Where it starts and ends, as shares of the line's length.
+    pub extent: Range<f32>,
+}
+
+/// What a reader may give. By default, anything that its model can spell.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// For each class, the class that takes its probability; `None` where it is forbidden.
+    allowed: Option<Vec<Option<u16>>>,
+    /// The only entries to give.
+    pub lexicon: Option<Lexicon>,
+}
+
+impl Rules {
+    /// Allows only these characters. A letter that is allowed in one case is read as that in either.
+    pub fn allow(&mut self, characters: &str, alphabet: &Alphabet) -> Result<()> {
+        if let Some(unknown) =
+            characters.chars().find(|&own| alphabet.character(alphabet.class(own)) != Some(own))
+        {
+            return Err(Error::Input(format!("the model has no {unknown:?} to allow")));
+        }
+        if characters.is_empty() {
+            return Err(Error::Input("no character is allowed".into()));
+        }
+        let target = |class: u16| {
+            let Some(own) = alphabet.character(class) else { return Some(0) };
+            let mut forms = [own].into_iter().chain(own.to_lowercase()).chain(own.to_uppercase());
+            let allowed = forms.find(|&form| characters.contains(form)).map(|form| alphabet.class(form));
+            allowed.or((own == ' ').then_some(0))
+        };
+        self.allowed = Some((0..alphabet.classes() as u16).map(target).collect());
+        Ok(())
+    }
+}
+
+/// The words of a line, left to right. One in an unknown script has the text [`Alphabet::UNKNOWN`].
+pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> {
+    if let Some(allowed) = &rules.allowed {
+        columns.restrict(allowed);
+    }
+    let (alphabet, count) = (model.alphabet(), columns.steps().len());
+    let (path, space) = (columns.best_path(), alphabet.class(' '));
+    let unknown = alphabet.class(Alphabet::UNKNOWN);
+    // How sure it is that a word is in an unknown script, some of whose letters may look Latin.
+    let foreign = |run: &[Emission]| {
+        let marks = || run.iter().filter(|own| own.class == unknown);
+        let probability = |own: &Emission| {
+            columns.steps().nth(own.steps.start).map_or(0.0, |step| step[usize::from(unknown)].exp())
+        };
+        (3 * marks().count() >= run.len())
+            .then(|| (2.0 * marks().map(probability).sum::<f32>() / run.len() as f32).min(1.0))
+    };
+    let is_wanted =
+        |run: &&[Emission]| !run.is_empty() && (rules.lexicon.is_none() || foreign(run).is_none());
+    let runs: Vec<_> = path.split(|emission| emission.class == space).filter(is_wanted).collect();
+    // A word's steps reach to the spaces on either side of it.
+    let room = |run: &[Emission]| {
+        let (start, end) = (run[0].steps.start, run[run.len() - 1].steps.end);
+        let before = path[..path.partition_point(|other| other.steps.start < start)].last();
+        let after = path.get(path.partition_point(|other| other.steps.start < end));
+        before.map_or(0, |other| other.steps.end)..after.map_or(count, |other| other.steps.start)
+    };
+    let read = |run: &&[Emission]| {
+        let (room, inked) = (room(run), run[0].steps.start..run[run.len() - 1].steps.end);
+        let (text, confidence) = match foreign(run) {
+            Some(confidence) => (Alphabet::UNKNOWN.into(), confidence),
+            None => spell(&columns, model, room.clone(), inked.clone()),
+        };
+        // A character is emitted near its middle.
+        let reach = if run.len() > 1 { 0.7 * inked.len() as f32 / (run.len() - 1) as f32 } else { 3.0 };
+        let (start, end) = (
+            (inked.start as f32 - reach).max(room.start as f32),
+            (inked.end as f32 + reach).min(room.end as f32),
+        );
+        Phrase { text, confidence, extent: start / count as f32..end / count as f32 }
+    };
+    let mut words: Vec<_> = runs.iter().map(read).collect();
+    if let Some(lexicon) = &rules.lexicon {
+        return listed(lexicon, &columns, words, runs.iter().map(|run| room(run)));
+    }
+    words.retain(|word| !word.text.is_empty());
+    words
+}
+
+/// The likelier of one entry for the whole line and an entry for each word.
+fn listed(
+    lexicon: &Lexicon,
+    columns: &Columns,
+    words: Vec<Phrase>,
+    rooms: impl Iterator<Item = Range<usize>>,
+) -> Vec<Phrase> {
+    let Some((first, last)) = words.first().zip(words.last()) else { return words };
+    let fit = |seen: &str, steps, extent| {
+        let found = lexicon.best(columns, steps, seen)?;
+        Some((vec![Phrase { text: found.text.into(), confidence: found.confidence, extent }], found.score))
+    };
+    let seen = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+    let whole = fit(&seen, 0..columns.steps().len(), first.extent.start..last.extent.end);
+    let each = words
+        .iter()
+        .zip(rooms)
+        .filter(|_| words.len() > 1)
+        .map(|(word, room)| fit(&word.text, room, word.extent.clone()));
+    let each = each.reduce(|a, b| a.zip(b).map(|(a, b)| ([a.0, b.0].concat(), a.1 + b.1))).flatten();
+    whole.into_iter().chain(each).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Vec::new(), |(words, _)| words)
+}
+
+/// The best spelling of the word in `room`, whose characters are emitted within `inked`, and its confidence.
+fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usize>) -> (String, f32) {
+    let alphabet = model.alphabet();
+    let [space, unknown] = [' ', Alphabet::UNKNOWN].map(|character| alphabet.class(character));
+    let (mut beam, mut likely) = (Beam::new(), Vec::new());
+    for (at, step) in columns.steps().enumerate().take(room.end).skip(room.start) {
+        let gap = if space > 0 && !inked.contains(&at) { step[usize::from(space)].exp() } else { 0.0 };
+        let classes = (0..).zip(step).filter(|&(class, &logarithm)| {
+            logarithm > LEAST_LOGARITHM && ![0, space, unknown].contains(&class)
+        });
+        likely.clear();
+        likely.extend(classes.map(|(class, logarithm)| (class, logarithm.exp())));
+        beam.step(step[0].exp() + gap, &likely, |_, _| true);
+    }
+    let (mut covered, mut weighed) = (0.0, Vec::new());
+    for (classes, probability) in beam.spellings() {
+        let text: String = classes.into_iter().filter_map(|class| alphabet.character(class)).collect();
+        let bonus = model.prior.as_ref().map_or(0.0, |prior| plausibility(prior, &text));
+        covered += beam.scale() * f64::from(probability);
+        weighed.push((probability * bonus.exp(), text));
+    }
+    let Some((_, best)) = weighed.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
+        return Default::default();
+    };
+    let agreeing: f32 =
+        weighed.iter().filter(|(_, text)| gist(text).eq(gist(best))).map(|(weight, _)| weight).sum();
+    let all: f32 = weighed.iter().map(|(weight, _)| weight).sum();
+    (best.clone(), (covered as f32 * agreeing / all).min(1.0))
+}
+
+/// A text's letters, in lower case, and its digits: what a confidence is about.
+pub(crate) fn gist(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+/// In nats, how much to favour a spelling. The range is narrow, so that a clearly printed code is never
+/// turned into a word.
+fn plausibility(prior: &Prior, text: &str) -> f32 {
+    let core = text.trim_matches(|character: char| !character.is_alphanumeric());
+    let core = core.strip_suffix("'s").or(core.strip_suffix("'S")).unwrap_or(core);
+    let has = |kind: fn(char) -> bool| core.chars().any(kind);
+    let spelling = match prior.surprise(core) {
+        Some(surprise) => {
+            let letters = weight::SURPRISE * (weight::USUAL_SURPRISE * (core.len() + 1) as f32 - surprise);
+            let listed = |rarity: f32| weight::LISTED + weight::COMMON * (12.0 - rarity).clamp(0.0, 4.0);
+            letters.clamp(weight::CODE, 1.0)
+                + prior.rarity(core).filter(|_| core.len() > 2).map_or(0.0, listed)
+        }
+        None if !has(char::is_alphabetic) => weight::NUMBER,
+        None if has(char::is_numeric) => weight::CODE,
+        None => weight::MARKED,
+    };
+    let is_mixed = has(char::is_lowercase) && core.chars().skip(1).any(char::is_uppercase);
+    spelling
+        + weight::LENGTH * core.chars().take(100).count() as f32
+        + if is_mixed { weight::MIXED_CASE } else { 0.0 }
+}

@@ -1,0 +1,109 @@
+//! From a detector's maps, one for each level of a picture's pyramid, to boxes.
+
+use std::f32::consts::FRAC_PI_2;
+
+use crate::engine::model::Alphabet;
+use crate::geometry::{Point, Quad, suppress, usual_angle};
+use crate::task::ClassMap;
+
+/// The class of a box's core.
+const CORE: u16 = 2;
+/// A core with less mass than this, in pixels of its map, is a speck.
+const LEAST_MASS: f32 = 3.0;
+/// A box with a lower score is not worth reading.
+const LEAST_SCORE: f32 = 0.25;
+/// Boxes that overlap more than this are of one word.
+const SAME_IOU: f32 = 0.6;
+/// The heights of word, in pixels of a map, whose boxes are the most exact.
+const SUITED: (f32, f32) = (7.0, 20.0);
+/// A core's angle may be off by this many radians over the square of its elongation.
+const ANGLE_DOUBT: f32 = 2.5;
+/// A shape this much longer than it is thick shows which way it runs.
+pub(crate) const ELONGATED: f32 = 1.8;
+
+/// A box, with its sides within 45° of level. Its text may run along any of them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Detection {
+    /// Where it is.
+    pub quad: Quad,
+    /// 0 to 1: how sure the network is, and how well the box suits the level that it was found at.
+    pub score: f32,
+}
+
+/// The cores of a picture, gathered level by level.
+#[derive(Default)]
+pub struct Cores(Vec<Core>);
+
+struct Core {
+    /// The centres of its pixels, in the picture.
+    points: Vec<Point>,
+    /// The side of one of them.
+    scale: f32,
+    certainty: f32,
+    /// Of its long axis, and how many times as long as the short one that is.
+    angle: f32,
+    elongation: f32,
+}
+
+/// The angle, within 45° of level, that differs from this one by right angles.
+fn levelled(angle: f32) -> f32 {
+    angle - FRAC_PI_2 * (angle / FRAC_PI_2).round()
+}
+
+impl Core {
+    fn new(points: Vec<Point>, scale: f32, certainty: f32) -> Self {
+        let mean = |of: &dyn Fn(&Point) -> f32| {
+            (points.iter().map(|point| f64::from(of(point))).sum::<f64>() / points.len() as f64) as f32
+        };
+        let (x, y) = (mean(&|point| point[0]), mean(&|point| point[1]));
+        let (across, down) = (mean(&|point| (point[0] - x).powi(2)), mean(&|point| (point[1] - y).powi(2)));
+        let both = 2.0 * mean(&|point| (point[0] - x) * (point[1] - y));
+        // Each pixel has a spread of its own.
+        let (sum, difference) = (across + down + scale * scale / 6.0, both.hypot(across - down));
+        let (angle, elongation) =
+            (both.atan2(across - down) / 2.0, ((sum + difference) / (sum - difference).max(1e-3)).sqrt());
+        Self { points, scale, certainty, angle, elongation }
+    }
+
+    /// A short core takes the picture's `usual` angle, and so does one that is too near it to tell.
+    fn detection(&self, usual: f32) -> Detection {
+        let doubt =
+            if self.elongation < ELONGATED { FRAC_PI_2 } else { ANGLE_DOUBT / self.elongation.powi(2) };
+        let angle = if levelled(self.angle - usual).abs() < doubt { usual } else { levelled(self.angle) };
+        let inner = Quad::enclosing(self.points.iter().copied(), angle);
+        let mut sides = [inner.length(), inner.height()].map(|side| side + self.scale);
+        // The area gives the thickness more exactly than the farthest pixels do.
+        let short = usize::from(sides[1] < sides[0]);
+        let filled = (self.points.len() as f32 * self.scale.powi(2) / (sides[0] * sides[1])).min(1.0);
+        sides[short] *= filled.powf(0.6);
+        let rim = sides[short] * Alphabet::RIM / (1.0 - 2.0 * Alphabet::RIM);
+        let quad = Quad::around(inner.centre(), sides[0], sides[1], angle).grown(rim, rim);
+        // In pixels of the map.
+        let thickness = (sides[short] + 2.0 * rim) / self.scale;
+        let suited = (thickness / SUITED.0).min(SUITED.1 / thickness).min(1.0);
+        Detection { quad, score: self.certainty * (filled * suited).sqrt() }
+    }
+}
+
+impl Cores {
+    /// Adds the cores of a map, each of whose pixels has this side in the picture.
+    pub fn add(&mut self, map: ClassMap, scale: f32) {
+        self.0.extend(map.into_regions(CORE).filter(|region| region.mass >= LEAST_MASS).map(|region| {
+            let points =
+                region.pixels.iter().map(|pixel| pixel.map(|at| (at as f32 + 0.5) * scale)).collect();
+            Core::new(points, scale, region.mass / region.pixels.len() as f32)
+        }));
+    }
+
+    /// The boxes, best first, with one for a word that several levels agree on. Others may still overlap.
+    pub fn detections(&self) -> Vec<Detection> {
+        let vote = |core: &Core| {
+            (core.angle, (core.elongation - ELONGATED).max(0.0).powi(2) * core.certainty.powi(4))
+        };
+        let usual = usual_angle(self.0.iter().map(vote).chain([(0.0, 0.1)]), 4.0);
+        let mut all: Vec<_> = self.0.iter().map(|core| core.detection(usual)).collect();
+        all.retain(|own| own.score >= LEAST_SCORE);
+        all.sort_by(|a, b| b.score.total_cmp(&a.score));
+        suppress(all, |own| own.quad, |own, better| own.iou(better) > SAME_IOU)
+    }
+}

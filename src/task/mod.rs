@@ -1,0 +1,42 @@
+//! What the jobs share: loading a model for a job, tiling a picture, and maps of classes.
+
+mod class_map;
+mod softmax;
+mod tiles;
+
+pub use class_map::ClassMap;
+use rayon::prelude::*;
+pub(crate) use softmax::{largest, log_softmax};
+pub(crate) use tiles::{Row, Tiled};
+
+use crate::engine::model::{Model, Task};
+use crate::engine::{Engine, Network};
+use crate::error::{Error, Result};
+
+/// Does `work` on each picture, on the engine's threads.
+pub(crate) fn each<P: Sync, T: Send>(
+    engine: &Engine,
+    pictures: &[P],
+    work: impl Fn(&P) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let batches = pictures.chunks(engine.photographs());
+    let done = batches
+        .map(|batch| engine.threads().install(|| batch.par_iter().map(&work).collect::<Result<Vec<_>>>()));
+    Ok(done.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// Loads a model if it is trained, and for this task.
+pub(crate) fn load(engine: &Engine, model: Model, task: Task) -> Result<Network> {
+    let (name, own) = (model.name(), model.task());
+    let job = |task| match task {
+        Task::Segment => "labels pixels",
+        Task::Read => "reads lines",
+        Task::Detect => "finds words",
+        Task::Braille => "finds Braille cells",
+    };
+    Err(Error::Input(match model.provenance.images {
+        0 => format!("{name} has not been trained: its weights are random, and only serve for timing"),
+        _ if own != task => format!("{name} {}, and this needs a model that {}", job(own), job(task)),
+        _ => return engine.load(model),
+    }))
+}
