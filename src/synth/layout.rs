@@ -1,215 +1,254 @@
-//! Setting a line of text and its neighbours, and drawing them into a crop.
+//! Setting a line of text with its neighbours and rules, and drawing them into a crop.
 
-use tiny_skia::{Path, Transform};
+use tiny_skia::{Mask, Path, PathBuilder, Rect, Transform};
 
 use super::camera::Lens;
-use super::fonts::{EM, Font};
-use super::frame::{Frame, View};
-use super::hand::Hand;
+use super::frame::{Frame, Pose, Subject};
+use super::materials::EM;
 use super::plane::Plane;
-use super::{Dice, Look, Materials, scripts, words};
+use super::style::{Placed, Style};
+use super::{Materials, Medium, Rng, words};
 use crate::geometry::Size;
-
-/// A glyph in the plane of the sign.
-pub(super) struct Placed {
-    character: char,
-    pub outline: Path,
-}
 
 /// Text that has been set and framed, but not yet drawn.
 pub(super) struct Setting<'a> {
     /// What it says: the text asked for, less what the font cannot draw.
     pub text: String,
-    pub view: View,
+    pub frame: Frame,
     style: Style<'a>,
     glyphs: Vec<Placed>,
+    /// All the glyphs.
+    ink: Option<Path>,
     width: f32,
-    look: Look,
+    medium: Medium,
+    pose: Pose,
+}
+
+/// What is drawn along the edges of the glyphs, as the widths of strokes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Strokes {
+    /// In their own colour.
+    pub bold: Option<f32>,
+    /// In another.
+    pub outline: Option<f32>,
+}
+
+impl Strokes {
+    pub fn of_sign(rng: &mut Rng) -> Self {
+        let bold = rng.chance(0.15).then(|| rng.range(0.015..0.06) * EM);
+        Self { bold, outline: rng.chance(0.11).then(|| bold.unwrap_or(0.0) + rng.range(0.04..0.16) * EM) }
+    }
+}
+
+fn joined(glyphs: &[Placed]) -> Option<Path> {
+    let mut path = PathBuilder::new();
+    glyphs.iter().for_each(|glyph| path.push_path(&glyph.outline));
+    path.finish()
+}
+
+fn blank(size: Size) -> Mask {
+    Mask::new(size.width as u32, size.height as u32).expect("a crop is not empty")
 }
 
 impl<'a> Setting<'a> {
-    pub fn new(text: &str, style: Style<'a>, look: Look, dice: &mut Dice) -> Self {
-        let text = style.drawable(text);
-        let (glyphs, width) = style.set(&text, dice);
-        let view = View::around(glyphs.iter().map(|glyph| &glyph.outline), width, look, dice);
-        Self { text: text.chars().map(scripts::label).collect(), view, style, glyphs, width, look }
+    pub fn new(text: &str, style: Style<'a>, medium: Medium, pose: Pose, rng: &mut Rng) -> Self {
+        let (glyphs, width) = style.set(&style.drawable(text), rng);
+        let text = String::from_iter(
+            glyphs
+                .iter()
+                .flat_map(|glyph| glyph.starts_word.then_some(' ').into_iter().chain([glyph.character])),
+        );
+        let ink = joined(&glyphs);
+        let frame = Frame::around(&Self::subject(&text, ink.as_ref(), width), medium, pose, rng);
+        Self { text, frame, style, glyphs, ink, width, medium, pose }
     }
 
-    pub fn draw(&self, size: Size, materials: &Materials, dice: &mut Dice) -> Layout {
-        let frame = Frame::new(&self.view, size);
-        let neighbours = self.neighbours(materials, dice);
-        let is_sign = self.look != Look::Print;
-        let bold = (is_sign && dice.chance(0.3)).then(|| dice.range(0.0..0.07) * EM);
-        let mut owners = vec![(0, '\0'); size.area()];
-        let mut ink = frame.blank();
-        for glyph in &self.glyphs {
-            let mut own = frame.blank();
-            frame.draw(&mut own, &glyph.outline, bold);
-            for (at, &coverage) in own.data().iter().enumerate().filter(|(_, coverage)| **coverage > 0) {
-                owners[at] = owners[at].max((coverage, glyph.character));
-                ink.data_mut()[at] = ink.data()[at].saturating_add(coverage);
-            }
+    fn subject<'b>(text: &str, ink: Option<&'b Path>, width: f32) -> Subject<'b> {
+        let is_thin = |character| "iIl1j".contains(character);
+        let bears_clipping = text.chars().all(|character| character.is_ascii_alphanumeric())
+            && !text.starts_with(is_thin)
+            && !text.ends_with(is_thin);
+        Subject { ink, width, bears_clipping }
+    }
+
+    /// The fewest rows of pixels at which the crop can be read. Points and accents need more than letters do.
+    pub fn least_rows(&self) -> f32 {
+        let is_plain = self.text.chars().all(|character| character.is_ascii_alphanumeric());
+        self.frame.size(if is_plain { 10.0 } else { 15.0 }).height as f32
+    }
+
+    /// Another frame that the same text could have.
+    pub fn reframed(&self, rng: &mut Rng) -> Frame {
+        Frame::around(&Self::subject(&self.text, self.ink.as_ref(), self.width), self.medium, self.pose, rng)
+    }
+
+    pub fn draw(&self, size: Size, strokes: Strokes, materials: &Materials, rng: &mut Rng) -> Layout {
+        let mut paths = Vec::from_iter(self.ink.clone());
+        if self.ink.is_some() {
+            paths.extend(self.neighbours(materials, rng));
         }
-        let text = Plane::from_bytes(size, ink.data());
-        neighbours.iter().for_each(|glyph| frame.draw(&mut ink, &glyph.outline, bold));
-        let outline = (is_sign && dice.chance(0.12)).then(|| {
-            let width = bold.unwrap_or(0.0) + dice.range(0.04..0.16) * EM;
-            let mut band = frame.blank();
-            self.glyphs
-                .iter()
-                .chain(&neighbours)
-                .for_each(|glyph| frame.draw(&mut band, &glyph.outline, Some(width)));
-            Plane::from_bytes(size, band.data())
-        });
-        Layout { ink: Plane::from_bytes(size, ink.data()), outline, aspect: self.view.aspect(), text, owners }
+        let drawn = |stroke: Option<f32>, rules: Option<Path>| {
+            let mut mask = blank(size);
+            paths.iter().for_each(|path| self.frame.draw(&mut mask, path, stroke));
+            rules.iter().for_each(|rules| self.frame.draw(&mut mask, rules, None));
+            Plane::from_bytes(size, mask.data())
+        };
+        Layout {
+            ink: drawn(strokes.bold, self.rules(rng)),
+            outline: strokes.outline.map(|width| drawn(Some(width), None)),
+            aspect: self.frame.aspect(),
+        }
     }
 
     /// Text beside, above and below the line, of which a loose crop shows pieces.
-    fn neighbours(&self, materials: &Materials, dice: &mut Dice) -> Vec<Placed> {
+    fn neighbours(&self, materials: &Materials, rng: &mut Rng) -> Vec<Path> {
         let Self { style, width, .. } = self;
-        let top = self.glyphs.iter().map(|glyph| glyph.outline.bounds().top()).fold(0.0, f32::min);
-        let mut all = Vec::new();
-        for side in 0..4 {
-            if self.glyphs.is_empty() || !dice.chance(if self.look == Look::Street { 0.25 } else { 0.13 }) {
+        let Some(bounds) = self.ink.as_ref().map(Path::bounds) else { return Vec::new() };
+        let (beside, stacked) = match self.medium {
+            Medium::Print => (0.0, 0.22),
+            _ if self.pose == Pose::Oblique => (0.15, 0.12),
+            Medium::Sign => (0.08, 0.12),
+            Medium::Street => (0.22, 0.25),
+        };
+        let mut paths = Vec::new();
+        for side in [Side::Left, Side::Right, Side::Above, Side::Below] {
+            let is_beside = matches!(side, Side::Left | Side::Right);
+            if !rng.chance(if is_beside { beside } else { stacked }) {
                 continue;
             }
-            let length = if side < 2 { 3 } else { self.glyphs.len() };
-            let (glyphs, own_width) = style.set(&words::line(length, materials, dice), dice);
-            let gap = style.space + dice.range(0.0..0.2) * EM;
-            let along = dice.range(-0.7 * own_width..0.7 * width);
+            // A level rectangle round an oblique word takes in whole letters, which must not pass for its own.
+            let length = if is_beside {
+                1
+            } else {
+                self.glyphs.len().min(if self.pose == Pose::Oblique { 3 } else { 40 })
+            };
+            let (glyphs, extent) = style.set(&style.drawable(&words::line(length, materials, rng)), rng);
+            let Some(path) = joined(&glyphs) else { continue };
+            let gap = style.space + rng.range(0.0..0.2) * EM;
+            let along = if self.medium == Medium::Print {
+                rng.bell(EM)
+            } else {
+                rng.range(-0.7 * extent..0.7 * width)
+            };
+            let apart = rng.range(0.02..0.3) * EM;
             let (x, y) = match side {
-                0 => (-own_width - gap, 0.0),
-                1 => (width + gap, 0.0),
-                2 => (along, top - dice.range(0.15..0.45) * EM),
-                _ => (along, dice.range(0.95..1.3) * EM),
+                Side::Left => (-extent - gap, 0.0),
+                Side::Right => (width + gap, 0.0),
+                Side::Above => {
+                    (along, bounds.top().min(-0.7 * EM) - path.bounds().bottom().max(0.1 * EM) - apart)
+                }
+                Side::Below => {
+                    (along, bounds.bottom().max(0.12 * EM) - path.bounds().top().min(-0.7 * EM) + apart)
+                }
             };
-            let moved = |Placed { character, outline }| {
-                Some(Placed { character, outline: outline.transform(Transform::from_translate(x, y))? })
-            };
-            all.extend(glyphs.into_iter().filter_map(moved));
+            paths.extend(path.transform(Transform::from_translate(x, style.snapped(y))));
         }
-        all
+        paths
     }
+
+    /// An underline, a stroke through the text, or the rules of a table, which may touch the letters.
+    fn rules(&self, rng: &mut Rng) -> Option<Path> {
+        let bounds = self.ink.as_ref()?.bounds();
+        let often = if self.medium == Medium::Print { 0.17 } else { 0.015 };
+        if self.pose == Pose::Oblique || !rng.chance(often) {
+            return None;
+        }
+        let (mut path, style) = (PathBuilder::new(), &self.style);
+        let thickness = style.snapped(rng.range(0.03..0.075) * EM).max(style.pixel().unwrap_or(0.0));
+        let mut rule = |x: f32, y: f32, width: f32, height: f32| {
+            Rect::from_xywh(x, style.snapped(y), width, height)
+                .into_iter()
+                .for_each(|rule| path.push_rect(rule));
+        };
+        let (start, length) = (bounds.left() - 2.0 * EM, bounds.width() + 4.0 * EM);
+        let has_letters = self.text.chars().filter(|character| character.is_alphanumeric()).count() > 1;
+        // Neither may hide a character that is a rule itself.
+        let hides_underscore = self.text.contains('_') || !has_letters;
+        match rng.below(10) {
+            0..4 if !hides_underscore => {
+                rule(bounds.left(), rng.range(0.05..0.16) * EM, bounds.width(), thickness)
+            }
+            4 if has_letters && !self.text.contains(['-', '+', '=', '~', '÷', '•']) => {
+                rule(
+                    bounds.left(),
+                    rng.range(-0.36..-0.25) * EM,
+                    bounds.width(),
+                    thickness.min(style.pixel().unwrap_or(0.05 * EM)),
+                );
+            }
+            _ => {
+                if rng.chance(0.6) && !hides_underscore {
+                    rule(start, rng.range(0.0..0.3) * EM, length, thickness);
+                }
+                if rng.chance(0.45) {
+                    rule(
+                        start,
+                        bounds.top().min(-0.7 * EM) - thickness - rng.range(0.0..0.2) * EM,
+                        length,
+                        thickness,
+                    );
+                }
+                let cells = self
+                    .glyphs
+                    .array_windows()
+                    .map(|[a, b]| (a.outline.bounds().right(), b.outline.bounds().left()));
+                let gaps = Vec::from_iter(cells.filter(|(end, start)| start - end > 1.2 * EM));
+                let sides =
+                    [(bounds.left() - 0.3 * EM, bounds.left()), (bounds.right(), bounds.right() + 0.3 * EM)];
+                for (from, to) in gaps.into_iter().chain(sides) {
+                    if rng.chance(0.4) && !self.text.contains('|') {
+                        rule(rng.range(from..to - thickness), -2.0 * EM, thickness, 4.0 * EM);
+                    }
+                }
+            }
+        }
+        path.finish()
+    }
+
+    /// Each pixel's character as it shows through `lens`: blur fattens a stroke, and its label with it.
+    pub fn pixel_labels(&self, size: Size, strokes: Strokes, lens: &Lens) -> Vec<char> {
+        let (mut owners, mut ink) = (vec![(0, '\0'); size.area()], vec![0u8; size.area()]);
+        for glyph in &self.glyphs {
+            let mut mask = blank(size);
+            self.frame.draw(&mut mask, &glyph.outline, strokes.bold);
+            for (at, &coverage) in mask.data().iter().enumerate().filter(|(_, coverage)| **coverage > 0) {
+                owners[at] = owners[at].max((coverage, glyph.character));
+                ink[at] = ink[at].saturating_add(coverage);
+            }
+        }
+        let seen = Plane::from_bytes(size, &ink).blurred(lens.blur).to_grey();
+        let level = crate::picture::otsu_level(&seen).max(16);
+        let label =
+            |(at, &ink): (usize, &u8)| if ink > level { nearest_owner(&owners, size, at) } else { '\0' };
+        seen.iter().enumerate().map(label).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Left,
+    Right,
+    Above,
+    Below,
+}
+
+/// `owners` has the largest coverage of each pixel, and the character that gave it.
+fn nearest_owner(owners: &[(u8, char)], Size { height, width }: Size, at: usize) -> char {
+    let (x, y) = (at % width, at / width);
+    let cross = |reach: usize| {
+        let (left, right) = (x.saturating_sub(reach), (x + reach).min(width - 1));
+        [(x, y.saturating_sub(reach)), (x, (y + reach).min(height - 1)), (left, y), (right, y)]
+    };
+    let mut near = (0..6).flat_map(cross).map(|(x, y)| owners[y * width + x]);
+    near.find(|(coverage, _)| *coverage > 0).unwrap_or_default().1
 }
 
 /// Text as coverage of the crop's pixels.
 pub(super) struct Layout {
-    /// The text and its neighbours.
+    /// The text, its neighbours and its rules.
     pub ink: Plane,
-    /// A band along the edges of the glyphs, where they are outlined.
+    /// The same grown along its edges, where it is outlined.
     pub outline: Option<Plane>,
     /// The crop's width over its height, before it was stretched.
     pub aspect: f32,
-    /// The text alone.
-    text: Plane,
-    /// The largest coverage of each pixel, and the character that gave it.
-    owners: Vec<(u8, char)>,
-}
-
-impl Layout {
-    /// The text's pixels as they show through `lens`: blur fattens a stroke, and its label with it.
-    pub fn labels(&self, lens: &Lens) -> Vec<char> {
-        let seen = self.text.blurred(lens.blur).to_grey();
-        let level = crate::picture::otsu_level(&seen).max(16);
-        let label = |(at, &ink): (usize, &u8)| if ink > level { self.nearest_owner(at) } else { '\0' };
-        seen.iter().enumerate().map(label).collect()
-    }
-
-    fn nearest_owner(&self, at: usize) -> char {
-        let Size { height, width } = self.text.size;
-        let (x, y) = (at % width, at / width);
-        let cross = |reach: usize| {
-            let (left, right) = (x.saturating_sub(reach), (x + reach).min(width - 1));
-            [(x, y.saturating_sub(reach)), (x, (y + reach).min(height - 1)), (left, y), (right, y)]
-        };
-        let mut near = (0..6).flat_map(cross).map(|(x, y)| self.owners[y * width + x]);
-        near.find(|(coverage, _)| *coverage > 0).unwrap_or_default().1
-    }
-}
-
-pub(super) struct Style<'a> {
-    font: &'a Font,
-    tracking: f32,
-    pub space: f32,
-    /// The first letter's size, against the rest.
-    initial: f32,
-    /// Whether quotes curl and dashes are long.
-    typographic: bool,
-    hand: Option<Hand<'a>>,
-}
-
-impl<'a> Style<'a> {
-    pub fn new(font: &'a Font, look: Look, dice: &mut Dice) -> Self {
-        let tracking = EM
-            * match look {
-                Look::Print => dice.sometimes(0.3, 0.015),
-                _ if dice.chance(0.15) => dice.range(0.05..0.4),
-                _ => dice.bell(0.028),
-            };
-        let initial = if look != Look::Print && dice.chance(0.05) { dice.range(1.1..1.45) } else { 1.0 };
-        // A typewriter's space is as wide as its letters, and its i as wide as its space.
-        let narrowest = font.glyph('i').map_or(0.0, |glyph| glyph.advance).max(0.26 * EM);
-        let space = narrowest * dice.range(0.95..1.5) + 2.0 * tracking.max(0.0);
-        Self { font, tracking, space, initial, typographic: dice.chance(0.5), hand: None }
-    }
-
-    pub fn handwritten(materials: &'a Materials, dice: &mut Dice) -> Self {
-        let tracking = EM * (dice.bell(0.03) + dice.sometimes(0.3, 0.08).abs());
-        let (space, hand) = (dice.range(0.3..0.7) * EM + 2.0 * tracking, Some(Hand::new(materials, dice)));
-        Self {
-            font: materials.hand(dice),
-            tracking,
-            space,
-            initial: dice.range(1.0..1.2),
-            typographic: false,
-            hand,
-        }
-    }
-
-    /// Handwritten as often as the materials say.
-    pub fn any(materials: &'a Materials, look: Look, dice: &mut Dice) -> Self {
-        match dice.chance(materials.handwriting) {
-            true => Self::handwritten(materials, dice),
-            false => Self::new(materials.font(dice), look, dice),
-        }
-    }
-
-    pub fn is_handwritten(&self) -> bool {
-        self.hand.is_some()
-    }
-
-    /// What the font can draw of a text.
-    pub fn drawable(&self, text: &str) -> String {
-        let text = if self.font.capitals_only { text.to_uppercase() } else { text.into() };
-        let drawable = text.replace(|character| character != ' ' && self.font.glyph(character).is_none(), "");
-        drawable.split_whitespace().collect::<Vec<_>>().join(" ")
-    }
-
-    /// The glyphs of one line from the origin, and its width.
-    pub fn set(&self, text: &str, dice: &mut Dice) -> (Vec<Placed>, f32) {
-        let mut placed = Vec::new();
-        let mut pen = 0.0;
-        for (previous, character) in std::iter::once(' ').chain(text.chars()).zip(text.chars()) {
-            let form = match (self.typographic, previous, character) {
-                (true, ' ', '\'') => '‘',
-                (true, _, '\'') => '’',
-                (true, ' ', '"') => '“',
-                (true, _, '"') => '”',
-                (true, ' ', '-') => '–',
-                _ => character,
-            };
-            let Some(glyph) = self.font.glyph(form).or(self.font.glyph(character)) else {
-                pen += self.space;
-                continue;
-            };
-            let written = self.hand.as_ref().and_then(|hand| hand.write(character, glyph, dice));
-            let glyph = written.unwrap_or_else(|| glyph.clone());
-            let scale = if placed.is_empty() { self.initial } else { 1.0 };
-            let outline = glyph.outline.transform(Transform::from_row(scale, 0.0, 0.0, scale, pen, 0.0));
-            placed.extend(outline.map(|outline| Placed { character: scripts::label(character), outline }));
-            // The jitter stands in for kerning.
-            pen += scale * glyph.advance + self.tracking + dice.bell(0.01 * EM);
-        }
-        (placed, pen.max(1.0))
-    }
 }

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::camera::{self, Lens};
 use super::plane::Plane;
-use super::scene::{FOUND, scale_between, tilt};
-use super::{Dice, Scene};
+use super::scene::FOUND;
+use super::{Rng, Scene};
 use crate::error::Result;
 use crate::geometry::{Quad, Size, rotated};
 use crate::ocr::score::{LabelledScene, read_scenes};
@@ -30,29 +30,29 @@ impl RealScenes {
 
     /// Sample number `index` of the series `seed`. `None` without photographs.
     pub fn sample(&self, size: Size, seed: u64, index: u64) -> Option<Scene> {
-        let dice = &mut Dice::new(seed, index);
-        let (photo, words) = (!self.0.is_empty()).then(|| dice.pick(&self.0))?;
+        let rng = &mut Rng::new(seed, index);
+        let (photo, words) = (!self.0.is_empty()).then(|| rng.pick(&self.0))?;
         let ([width, height], whole) = ([size.width, size.height].map(|side| side as f32), photo.size());
         // `step` is the photograph's pixels to one of the sample's.
-        let (step, centre) = if !words.is_empty() && dice.chance(0.6) {
-            let (word, _) = dice.pick(words);
-            let step = (word.height() / scale_between(1.5 * FOUND.0, FOUND.1, dice)).max(0.5);
-            (step, word.centre().map(|at| at + dice.range(-0.4..0.4) * step * width))
+        let (step, centre) = if !words.is_empty() && rng.chance(0.6) {
+            let (word, _) = rng.pick(words);
+            let step = (word.height() / rng.log_uniform(1.5 * FOUND.0, FOUND.1)).max(0.5);
+            (step, word.centre().map(|at| at + rng.range(-0.4..0.4) * step * width))
         } else {
-            let centre = [whole.width, whole.height].map(|side| dice.range(0.08..0.92) * side as f32);
-            (scale_between(0.7, 5.0, dice), centre)
+            let centre = [whole.width, whole.height].map(|side| rng.range(0.08..0.92) * side as f32);
+            (rng.log_uniform(0.7, 5.0), centre)
         };
-        let (angle, steps) = (tilt(dice), [step * dice.bell(0.12).exp(), step]);
+        let (angle, steps) = (rng.orientation(), [step * rng.bell(0.12).exp(), step]);
         let part: GrayImage =
             photo.cut(Quad::around(centre, steps[0] * width, steps[1] * height, angle), size);
         let (mut plane, back) = (Plane::from_grey(&part), (-angle).sin_cos());
-        let (gamma, inverts) = (dice.bell(0.3).exp(), dice.chance(0.5));
+        let (gamma, inverts) = (rng.bell(0.3).exp(), rng.chance(0.5));
         let tones: [f32; 256] = std::array::from_fn(|level| (level as f32 / 255.0).powf(gamma));
         plane.values.iter_mut().zip(&*part).for_each(|(value, &level)| {
             *value = tones[usize::from(if inverts { 255 - level } else { level })];
         });
-        if dice.chance(0.4) {
-            camera::photograph(&mut plane, &Lens::for_scene(dice), dice);
+        if rng.chance(0.4) {
+            camera::photograph(&mut plane, &Lens::for_scene(rng), rng);
         }
         let moved = |[x, y]: [f32; 2]| {
             let [x, y] = rotated([x - centre[0], y - centre[1]], back);

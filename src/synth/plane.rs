@@ -2,6 +2,7 @@
 
 use image::GrayImage;
 
+use super::Rng;
 use crate::geometry::Size;
 
 #[derive(Clone, Debug)]
@@ -35,28 +36,69 @@ impl Plane {
 
     /// Interpolates at shares of the width and height, repeating the edges.
     pub fn at(&self, across: f32, down: f32) -> f32 {
-        let split = |share: f32, count: usize| {
-            let place = (share * count as f32 - 0.5).clamp(0.0, (count - 1) as f32);
-            (place as usize, (place as usize + 1).min(count - 1), place - (place as usize) as f32)
+        let (column, row) = (Tap::new(across, self.size.width), Tap::new(down, self.size.height));
+        let in_row = |row: usize| column.of(&self.values[row * self.size.width..]);
+        let (above, below) = (in_row(row.before), in_row(row.after));
+        above + row.weight * (below - above)
+    }
+
+    /// The part from `corner` over `extent`, both as shares of the width and height, interpolated to `size`.
+    pub fn patch(&self, corner: [f32; 2], extent: [f32; 2], size: Size) -> Self {
+        let taps = |axis: usize, count: usize, source: usize| {
+            let tap = |at| Tap::new(corner[axis] + extent[axis] * (at as f32 + 0.5) / count as f32, source);
+            Vec::from_iter((0..count).map(tap))
         };
-        let (left, right, x) = split(across, self.size.width);
-        let (top, bottom, y) = split(down, self.size.height);
-        let row = |row: usize| {
-            let row = &self.values[row * self.size.width..];
-            row[left] + x * (row[right] - row[left])
-        };
-        row(top) + y * (row(bottom) - row(top))
+        let (columns, rows) = (taps(0, size.width, self.size.width), taps(1, size.height, self.size.height));
+        let mut stretched = vec![Vec::new(); self.size.height];
+        let mut values = Vec::with_capacity(size.area());
+        for row in rows {
+            for at in [row.before, row.after] {
+                if stretched[at].is_empty() {
+                    let source = &self.values[at * self.size.width..];
+                    stretched[at] = columns.iter().map(|column| column.of(source)).collect();
+                }
+            }
+            let pairs = stretched[row.before].iter().zip(&stretched[row.after]);
+            values.extend(pairs.map(|(above, below)| above + row.weight * (below - above)));
+        }
+        Self { size, values }
+    }
+
+    /// Interpolated to another size, with no smoothing.
+    pub fn stretched(self, size: Size) -> Self {
+        if size == self.size { self } else { self.patch([0.0; 2], [1.0; 2], size) }
+    }
+
+    /// Random values at a grid of `cells`, interpolated to `size`.
+    pub fn noise(cells: Size, size: Size, deviation: f32, rng: &mut Rng) -> Self {
+        Self { size: cells, values: (0..cells.area()).map(|_| rng.bell(deviation)).collect() }.stretched(size)
+    }
+
+    /// The lowest and the highest value.
+    pub fn range(&self) -> (f32, f32) {
+        let mut lanes = [[f32::MAX; 8], [f32::MIN; 8]];
+        for chunk in self.values.chunks(8) {
+            for (lane, &value) in chunk.iter().enumerate() {
+                lanes[0][lane] = if value < lanes[0][lane] { value } else { lanes[0][lane] };
+                lanes[1][lane] = if value > lanes[1][lane] { value } else { lanes[1][lane] };
+            }
+        }
+        (lanes[0].into_iter().fold(f32::MAX, f32::min), lanes[1].into_iter().fold(f32::MIN, f32::max))
+    }
+
+    pub fn map(&mut self, change: impl Fn(f32) -> f32) {
+        self.values.iter_mut().for_each(|value| *value = change(*value));
     }
 
     /// Replaces each value by `mix` of it and the other plane's.
     pub fn combine(&mut self, other: &Self, mix: impl Fn(f32, f32) -> f32) {
-        self.values.iter_mut().zip(&other.values).for_each(|(own, &other)| *own = mix(*own, other));
+        self.values.iter_mut().zip(&other.values).for_each(|(value, &other)| *value = mix(*value, other));
     }
 
     /// Lays `paint` over this plane where `coverage` says.
     pub fn cover(&mut self, coverage: &Self, paint: &Self) {
-        for ((own, coverage), paint) in self.values.iter_mut().zip(&coverage.values).zip(&paint.values) {
-            *own += coverage * (paint - *own);
+        for ((value, coverage), paint) in self.values.iter_mut().zip(&coverage.values).zip(&paint.values) {
+            *value += coverage * (paint - *value);
         }
     }
 
@@ -67,9 +109,10 @@ impl Plane {
         let taps = gaussian(across);
         let mut padded = vec![0.0; width + taps.len() - 1];
         for (target, row) in rows.values.chunks_mut(width).zip(self.values.chunks(width)) {
-            for (at, value) in padded.iter_mut().enumerate() {
-                *value = row[at.saturating_sub(taps.len() / 2).min(width - 1)];
-            }
+            let radius = taps.len() / 2;
+            padded[..radius].fill(row[0]);
+            padded[radius..][..width].copy_from_slice(row);
+            padded[radius + width..].fill(row[width - 1]);
             taps.iter().enumerate().for_each(|(at, &tap)| add_scaled(target, &padded[at..], tap));
         }
         let mut blurred = Self::filled(self.size, 0.0);
@@ -84,12 +127,38 @@ impl Plane {
     }
 }
 
+/// A place between two neighbours of a row or column.
+struct Tap {
+    before: usize,
+    after: usize,
+    /// The share of the one after.
+    weight: f32,
+}
+
+impl Tap {
+    fn new(share: f32, count: usize) -> Self {
+        let last = count as i32 - 1;
+        let place = (share * count as i32 as f32 - 0.5).max(0.0);
+        let before = (place as i32).min(last);
+        Self {
+            before: before as usize,
+            after: (before + 1).min(last) as usize,
+            weight: place - before as f32,
+        }
+    }
+
+    fn of(&self, values: &[f32]) -> f32 {
+        values[self.before] + self.weight * (values[self.after] - values[self.before])
+    }
+}
+
 /// Calls `value` with each pixel's centre, as shares of the width and height.
 pub(super) fn over_pixels<T>(size: Size, mut value: impl FnMut(f32, f32) -> T) -> Vec<T> {
     let share = |at: usize, count: usize| (at as f32 + 0.5) / count as f32;
+    let columns = Vec::from_iter((0..size.width).map(|x| share(x, size.width)));
     let mut values = Vec::with_capacity(size.area());
-    for y in 0..size.height {
-        values.extend((0..size.width).map(|x| value(share(x, size.width), share(y, size.height))));
+    for y in (0..size.height).map(|y| share(y, size.height)) {
+        values.extend(columns.iter().map(|&x| value(x, y)));
     }
     values
 }

@@ -1,12 +1,10 @@
 //! Whole scenes: signs, labels, screens and printed pages on cluttered grounds, with a box for each word.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
-
 use image::GrayImage;
 
 use super::camera::{self, Lens};
 use super::canvas::Canvas;
-use super::{Dice, Look, Materials, Sample};
+use super::{Materials, Medium, Rng, Sample};
 use crate::engine::model::Alphabet;
 use crate::geometry::{Point, Quad, Size};
 use crate::ocr::score::IGNORED;
@@ -64,25 +62,13 @@ pub(super) fn pixels_in(quad: Quad, map: Size, side: f32) -> impl Iterator<Item 
         .filter(move |&(_, centre)| quad.contains(centre))
 }
 
-/// How a sign or a camera is turned, in radians.
-pub(super) fn tilt(dice: &mut Dice) -> f32 {
-    let quarters = if dice.chance(0.16) { 1 + dice.below(3) } else { 0 };
-    let lean = if dice.chance(0.15) { dice.range(-FRAC_PI_4..FRAC_PI_4) } else { dice.sometimes(0.6, 0.04) };
-    quarters as f32 * FRAC_PI_2 + lean
-}
-
-/// Between two sizes, with each doubling as likely as the next.
-pub(super) fn scale_between(least: f32, most: f32, dice: &mut Dice) -> f32 {
-    dice.range(least.ln()..most.ln()).exp()
-}
-
 /// Sample number `index` of the series `seed`.
 pub fn render_scene(materials: &Materials, size: Size, seed: u64, index: u64) -> Scene {
-    let dice = &mut Dice::new(seed, index);
-    let look = if dice.chance(0.22) { Look::Print } else { Look::Sign };
-    let mut canvas = Canvas::scene(size, look, materials, dice);
-    if look == Look::Sign || dice.chance(0.7) {
-        camera::photograph(&mut canvas.plane, &Lens::for_scene(dice), dice);
+    let rng = &mut Rng::new(seed, index);
+    let medium = if rng.chance(0.22) { Medium::Print } else { Medium::Sign };
+    let mut canvas = Canvas::scene(size, medium, materials, rng);
+    if medium == Medium::Sign || rng.chance(0.7) {
+        camera::photograph(&mut canvas.plane, &Lens::for_scene(rng), rng);
     }
     Scene { picture: canvas.plane.to_grey(), words: canvas.words }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use bcednet::geometry::Size;
-use bcednet::synth::{Fonts, Materials, render_line, render_word};
+use bcednet::synth::{Fonts, Materials, render_word};
 use tempfile::TempDir;
 
 use crate::command::run;
@@ -39,7 +39,7 @@ fn a_sample_depends_on_its_seed_and_number_alone_and_its_pixels_spell_its_text()
     let mut whole = 0;
     for index in 0..200 {
         let size = Size { height: 32, width: 48 + 16 * (index as usize % 20) };
-        let render = if index % 2 == 0 { render_word } else { render_line };
+        let render = render_word;
         let sample = render(&materials, size, 1, index);
         assert!(sample == render(&materials, size, 1, index) && sample != render(&materials, size, 2, index));
         let labelled: BTreeSet<_> = sample.labels.iter().copied().filter(|&label| label != '\0').collect();

@@ -60,11 +60,19 @@ pub struct Feed {
 impl Feed {
     pub fn new(recipe: &Recipe, materials: &Path, data: &Path) -> Result<Self> {
         let renders = recipe.data.crop_share < 1.0;
-        let mut materials = renders.then(|| Materials::open(materials, Fonts::Training)).transpose()?;
+        let task = recipe.architecture().task();
+        let open = || match task {
+            Task::Read => Materials::for_alphabet(materials, Fonts::Training, &recipe.alphabet),
+            _ => Materials::open(materials, Fonts::Training),
+        };
+        let mut materials = renders.then(open).transpose()?;
         let mut sources: Vec<_> =
             materials.iter().map(|materials| format!("rendered from {materials}")).collect();
-        let task = recipe.architecture().task();
-        let (mut crops, mut scenes) = (RealCrops::new(task == Task::Segment), RealScenes::default());
+        let mut crops = match task {
+            Task::Segment => RealCrops::with_pixel_labels(),
+            _ => RealCrops::for_alphabet(&recipe.alphabet),
+        };
+        let mut scenes = RealScenes::default();
         let mut pages = RealPages::default();
         let name = |folder: &Path| folder.file_name().unwrap_or_default().display().to_string();
         if let Some(materials) = &mut materials {

@@ -55,7 +55,7 @@ pub fn export(network: &Network, recipe: &Recipe, feed: &Feed, dev: &[DevSet], i
     if model.lstm_weights().is_some() {
         let lists = feed.materials.as_ref().map(|materials| materials.word_lists()).unwrap_or_default();
         model.prior =
-            if lists.is_empty() { Model::named("reader")?.prior } else { Some(Prior::learn(lists)) };
+            if lists.is_empty() { Model::named("reader")?.prior } else { Some(Prior::learn(&lists)) };
     }
     Ok(model)
 }

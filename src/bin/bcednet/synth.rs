@@ -8,6 +8,7 @@ use bcednet::braille::score::cells_path;
 use bcednet::dataset::mask_path;
 use bcednet::geometry::{Quad, Rectangle, Size};
 use bcednet::mail::Country;
+use bcednet::model::Alphabet;
 use bcednet::ocr::score::{IGNORED, words_path};
 use bcednet::picture::line_width;
 use bcednet::synth::braille::{self, Page};
@@ -32,7 +33,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Task {
-    /// Download open fonts, word lists and photographs from Debian's packages (about 800 MB)
+    /// Download open fonts, word lists and photographs from Debian's and npm's packages (about 1 GB)
     Fetch {
         /// Where to put them
         #[arg(long, value_name = "DIR", default_value = "materials")]
@@ -78,6 +79,9 @@ struct Series {
     /// The same seed and materials give the same pictures
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Write in this alphabet, and label other characters as U+FFFD if it has that [default: the reader's]
+    #[arg(long, value_name = "CHARACTERS", value_parser = |text: &str| Alphabet::try_from(text.to_owned()))]
+    alphabet: Option<Alphabet>,
     /// The share of lines, blocks or addresses that are handwritten
     #[arg(long, value_name = "0..1", value_parser = crate::read::share, default_value_t = 0.0)]
     handwriting: f32,
@@ -121,7 +125,10 @@ impl Series {
     ) -> Result<Vec<T>> {
         let is_used = std::fs::read_dir(&self.out).is_ok_and(|mut entries| entries.next().is_some());
         ensure!(!is_used, "{} has files already: choose another folder", self.out.display());
-        let mut materials = Materials::open(&self.materials, fonts)?;
+        let mut materials = match &self.alphabet {
+            Some(alphabet) => Materials::for_alphabet(&self.materials, fonts, alphabet)?,
+            None => Materials::open(&self.materials, fonts)?,
+        };
         materials.handwriting = self.handwriting.into();
         self.digits.iter().try_for_each(|folder| materials.add_digits(folder).map(drop))?;
         written(&self.out, std::fs::create_dir_all)?;

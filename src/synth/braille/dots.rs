@@ -1,7 +1,7 @@
 //! What one dot looks like: a dome or a dent under a lamp, in paper, paint, plastic or metal.
 
 use crate::geometry::{Point, Size};
-use crate::synth::Dice;
+use crate::synth::Rng;
 use crate::synth::plane::Plane;
 
 /// A stamp reaches this many radii from the dot's centre, to hold its shadow.
@@ -19,8 +19,8 @@ pub(super) struct Lamp {
 }
 
 impl Lamp {
-    pub fn new(bearing: f32, dice: &mut Dice) -> Self {
-        Self { bearing, rise: dice.range(0.35..1.8), share: dice.range(0.25..0.85) }
+    pub fn new(bearing: f32, rng: &mut Rng) -> Self {
+        Self { bearing, rise: rng.range(0.35..1.8), share: rng.range(0.25..0.85) }
     }
 }
 
@@ -29,14 +29,13 @@ pub(super) struct Stamp(Plane);
 
 impl Stamp {
     /// A dome, or with a negative `height` a dent. Its strongest shading is 1.
-    pub fn relief(height: f32, lamp: &Lamp, dice: &mut Dice) -> Self {
-        let (roundness, (sin, cos)) = (dice.range(0.0..1.0), lamp.bearing.sin_cos());
+    pub fn relief(height: f32, lamp: &Lamp, rng: &mut Rng) -> Self {
+        let (roundness, (sin, cos)) = (rng.range(0.0..1.0), lamp.bearing.sin_cos());
         let surface = |x: f32, y: f32| {
             let inside = (1.0 - x * x - y * y).max(0.0);
             height * (roundness * inside.sqrt() + (1.0 - roundness) * inside * inside.sqrt())
         };
-        let (hollow, tint, shadows) =
-            (dice.range(0.0..0.35), dice.sometimes(0.5, 0.06), dice.range(0.0..1.0));
+        let (hollow, tint, shadows) = (rng.range(0.0..0.35), rng.sometimes(0.5, 0.06), rng.range(0.0..1.0));
         let shade = |x: f32, y: f32| {
             let own = surface(x, y);
             let slope =
@@ -57,7 +56,7 @@ impl Stamp {
         };
         let mut stamp = Self::from_fn(shade);
         // Paper scatters light, so lit slopes gain less than shaded ones lose.
-        let gain = dice.range(0.4..1.1);
+        let gain = rng.range(0.4..1.1);
         stamp.0.values.iter_mut().filter(|value| **value > 0.0).for_each(|value| *value *= gain);
         let strongest = stamp.0.values.iter().fold(1e-3f32, |most, value| most.max(value.abs()));
         stamp.0.values.iter_mut().for_each(|value| *value /= strongest);
@@ -71,12 +70,12 @@ impl Stamp {
     }
 
     /// Weakens the relief to `shading`, and gives the dot its own `colour`, with `glints` of the room.
-    pub fn coated(mut self, shading: f32, colour: f32, glints: usize, dice: &mut Dice) -> Self {
+    pub fn coated(mut self, shading: f32, colour: f32, glints: usize, rng: &mut Rng) -> Self {
         let glints = Vec::from_iter((0..glints).map(|at| {
-            let level = if at == 0 { dice.range(0.1..0.7) } else { dice.range(-0.4..0.5) };
-            ([dice.bell(0.3), dice.bell(0.3) - 0.15], dice.range(0.15..0.6), level)
+            let level = if at == 0 { rng.range(0.1..0.7) } else { rng.range(-0.4..0.5) };
+            ([rng.bell(0.3), rng.bell(0.3) - 0.15], rng.range(0.15..0.6), level)
         }));
-        let rim = dice.sometimes(0.3, 0.12);
+        let rim = rng.sometimes(0.3, 0.12);
         let coat = Self::from_fn(|x, y| {
             let glint = |&([across, down], size, level): &(Point, f32, f32)| {
                 level * (1.0 - (x - across).hypot(y - down) / size).clamp(0.0, 0.5) * 2.0

@@ -10,8 +10,8 @@ use image::GrayImage;
 pub use real::RealPages;
 pub use render::{render_page, render_tile};
 
-use super::Dice;
-use super::scene::{pixels_in, scale_between};
+use super::Rng;
+use super::scene::pixels_in;
 use crate::braille::{CELL_WIDTH, Dots, SIDE_UNIT, output};
 use crate::geometry::{Quad, Size};
 
@@ -33,12 +33,12 @@ fn from_usual_light(bearing: f32) -> f32 {
 }
 
 /// A cell's width and angle: mostly those that a detector reads, and sometimes any that it may meet.
-fn pose(dice: &mut Dice) -> (f32, f32) {
-    match dice.chance(0.68) {
-        true => (CELL_WIDTH * dice.bell(0.16).exp(), dice.bell(0.04) + dice.sometimes(0.35, 0.15)),
+fn pose(rng: &mut Rng) -> (f32, f32) {
+    match rng.chance(0.68) {
+        true => (CELL_WIDTH * rng.bell(0.16).exp(), rng.bell(0.04) + rng.sometimes(0.35, 0.15)),
         false => (
-            scale_between(4.0, 70.0, dice),
-            dice.below(2) as f32 * FRAC_PI_2 + dice.bell(0.04) + dice.sometimes(0.5, 0.6),
+            rng.log_uniform(4.0, 70.0),
+            rng.below(2) as f32 * FRAC_PI_2 + rng.bell(0.04) + rng.sometimes(0.5, 0.6),
         ),
     }
 }

@@ -13,7 +13,7 @@ use crate::braille::{CELL_WIDTH, Dots};
 use crate::error::Result;
 use crate::geometry::{Point, Quad, Rectangle, Size};
 use crate::picture::{self, AsGrey, Pyramid};
-use crate::synth::Dice;
+use crate::synth::Rng;
 use crate::synth::canvas::moved;
 use crate::synth::plane::Plane;
 
@@ -87,24 +87,22 @@ impl RealPages {
 
     /// Sample number `index` of the series `seed`. `None` without pages.
     pub fn sample(&self, size: Size, seed: u64, index: u64) -> Option<Page> {
-        let dice = &mut Dice::new(seed, index);
-        let RealPage { picture, cells, light } = (!self.0.is_empty()).then(|| dice.pick(&self.0))?;
-        let (cell, whole) = ((!cells.is_empty()).then(|| dice.pick(cells).0), picture.size());
-        let centre = match cell.filter(|_| dice.chance(0.75)) {
-            Some(cell) => cell.centre().map(|at| at + dice.bell(1.5 * cell.length())),
-            None => [whole.width, whole.height].map(|side| dice.range(0.03..0.97) * side as f32),
+        let rng = &mut Rng::new(seed, index);
+        let RealPage { picture, cells, light } = (!self.0.is_empty()).then(|| rng.pick(&self.0))?;
+        let (cell, whole) = ((!cells.is_empty()).then(|| rng.pick(cells).0), picture.size());
+        let centre = match cell.filter(|_| rng.chance(0.75)) {
+            Some(cell) => cell.centre().map(|at| at + rng.bell(1.5 * cell.length())),
+            None => [whole.width, whole.height].map(|side| rng.range(0.03..0.97) * side as f32),
         };
-        let ((width, angle), frame) = (pose(dice), Quad::from(Rectangle::from(size)));
+        let ((width, angle), frame) = (pose(rng), Quad::from(Rectangle::from(size)));
         let step = cell.map_or(CELL_WIDTH, Quad::length) / width;
         let to_page = Transform::from_translate(centre[0], centre[1])
-            .pre_rotate(
-                (cell.map_or(0.0, Quad::angle) + if dice.chance(0.1) { PI } else { 0.0 }).to_degrees(),
-            )
+            .pre_rotate((cell.map_or(0.0, Quad::angle) + if rng.chance(0.1) { PI } else { 0.0 }).to_degrees())
             .pre_concat(Transform::from_row(
-                step * dice.pick(&[-1.0, 1.0, 1.0]),
+                step * rng.pick(&[-1.0, 1.0, 1.0]),
                 0.0,
-                step * dice.sometimes(0.5, 0.08),
-                step * dice.bell(0.08).exp(),
+                step * rng.sometimes(0.5, 0.08),
+                step * rng.bell(0.08).exp(),
                 0.0,
                 0.0,
             ))
@@ -112,9 +110,8 @@ impl RealPages {
             .pre_translate(-frame.centre()[0], -frame.centre()[1]);
         let to_sample = to_page.invert()?;
         let mut plane = Plane::from_grey(&picture.cut(frame.map(|corner| moved(corner, to_page)), size));
-        let (mean, gain, bow) =
-            (plane.at(0.5, 0.5), (dice.bell(0.35) - 0.15).exp(), dice.sometimes(0.5, 1.0));
-        let level = (mean + dice.bell(0.1)).clamp(0.25, 0.85);
+        let (mean, gain, bow) = (plane.at(0.5, 0.5), (rng.bell(0.35) - 0.15).exp(), rng.sometimes(0.5, 1.0));
+        let level = (mean + rng.bell(0.1)).clamp(0.25, 0.85);
         let tone = |change: f32| level + gain * change * (1.0 + (bow * change).max(-0.5));
         plane.values.iter_mut().for_each(|value| *value = tone(*value - mean).clamp(0.0, 1.0));
 
@@ -122,7 +119,7 @@ impl RealPages {
         let near = cells.iter().filter(|(quad, _)| (0..2).all(|k| (quad.0[0][k] - centre[k]).abs() < reach));
         let cells = near.map(|&(quad, dots)| as_seen(quad.map(|corner| moved(corner, to_sample)), dots));
         let [x, y] = moved(*light, Transform { tx: 0.0, ty: 0.0, ..to_sample });
-        let (off, picture) = (from_usual_light(x.atan2(-y)), render::photograph(plane, dice));
+        let (off, picture) = (from_usual_light(x.atan2(-y)), render::photograph(plane, rng));
         // The back's cells have no labels, so little is known where they may be the ones to read.
         Some(match off {
             ..FRAC_PI_2 => {

@@ -1,24 +1,23 @@
-//! Handwriting: a font's letters, each bent its own way, and digits traced from scans.
+//! Handwritten digits, traced from scans.
 
 use std::io::Read;
 use std::path::Path;
 
 use flate2::read::GzDecoder;
 use image::GrayImage;
-use tiny_skia::{PathBuilder, Point, Transform};
+use tiny_skia::{PathBuilder, Transform};
 
-use super::fonts::{EM, Glyph};
-use super::frame::bent;
-use super::{Dice, Materials};
+use super::font::{EM, Glyph};
 use crate::error::{Error, Result, in_file};
 use crate::geometry::Size;
 use crate::picture;
+use crate::synth::Rng;
 
 /// A scan is enlarged to this side before its outline is traced.
 const TRACED: usize = 56;
 
 /// Scans of each digit, light on black.
-pub(super) struct Digits([Vec<GrayImage>; 10]);
+pub struct Digits([Vec<GrayImage>; 10]);
 
 impl Digits {
     pub fn open(folder: &Path) -> Result<Self> {
@@ -35,7 +34,7 @@ impl Digits {
             for (pixels, &label) in pixels.chunks_exact(area as usize).zip(labels.get(8..)?) {
                 scans.get_mut(usize::from(label))?.push(GrayImage::from_raw(width, height, pixels.into())?);
             }
-            scans.iter().all(|own| !own.is_empty()).then_some(())
+            scans.iter().all(|scans| !scans.is_empty()).then_some(())
         };
         in_file(folder, || {
             sort().ok_or_else(|| Error::Input("its idx files do not hold all ten digits".into()))
@@ -49,14 +48,15 @@ impl Digits {
 
     /// One of the scans as a glyph. The lower the `level` that is traced, as a share of its darkest ink,
     /// the thicker its strokes.
-    fn trace(&self, digit: u32, level: f32, dice: &mut Dice) -> Option<Glyph> {
+    pub fn trace(&self, digit: u32, level: f32, rng: &mut Rng) -> Option<Glyph> {
         let (large, mut framed) = (
-            picture::resize(dice.pick(&self.0[digit as usize]), Size::square(TRACED)),
+            picture::resize(rng.pick(&self.0[digit as usize]), Size::square(TRACED)),
             GrayImage::new(TRACED as u32 + 2, TRACED as u32 + 2),
         );
         image::imageops::replace(&mut framed, &large, 1, 1);
         let mut path = PathBuilder::new();
-        for contour in super::trace::contours(&framed, (level * f32::from(*large.iter().max()?)) as u8) {
+        for contour in crate::synth::trace::contours(&framed, (level * f32::from(*large.iter().max()?)) as u8)
+        {
             let mut points = contour.iter().step_by(2).map(|&(x, y)| (x as f32, y as f32));
             points.next().into_iter().for_each(|(x, y)| path.move_to(x, y));
             points.for_each(|(x, y)| path.line_to(x, y));
@@ -68,49 +68,5 @@ impl Digits {
         let place = Transform::from_row(scale, 0.0, 0.0, scale, bearing, 0.0)
             .pre_translate(-bounds.left(), -bounds.bottom());
         Some(Glyph { outline: path.transform(place)?, advance: scale * bounds.width() + 2.0 * bearing })
-    }
-}
-
-/// One writer.
-pub(super) struct Hand<'a> {
-    slant: f32,
-    /// How much each letter strays from the font's, in ems.
-    tremor: f32,
-    digits: Option<&'a Digits>,
-    level: f32,
-}
-
-impl<'a> Hand<'a> {
-    pub fn new(materials: &'a Materials, dice: &mut Dice) -> Self {
-        let digits =
-            (!materials.digits.is_empty() && dice.chance(0.85)).then(|| dice.pick(&materials.digits));
-        Self {
-            slant: dice.bell(0.15) + 0.03,
-            tremor: dice.range(0.008..0.035),
-            digits,
-            level: dice.range(0.22..0.5),
-        }
-    }
-
-    pub fn write(&self, character: char, glyph: &Glyph, dice: &mut Dice) -> Option<Glyph> {
-        let traced = self
-            .digits
-            .zip(character.to_digit(10))
-            .and_then(|(scans, digit)| scans.trace(digit, self.level, dice));
-        // A scan strays in its own way already.
-        let tremor = self.tremor * if traced.is_some() { 0.5 } else { 1.0 };
-        let Glyph { outline, advance } = traced.as_ref().unwrap_or(glyph);
-        let [wider, taller, slant, drop] = [3.5, 3.0, 3.0, 1.2].map(|share| dice.bell(share * tremor));
-        let waves =
-            [(); 4].map(|()| (dice.bell(tremor * EM * 0.7), dice.range(3.0..9.0) / EM, dice.range(0.0..6.3)));
-        let wave = |which: usize, at: f32| waves[which].0 * (waves[which].1 * at + waves[which].2).sin();
-        let bend = |Point { x, y }| Point {
-            x: x * (1.0 + wider) - y * (self.slant + slant) + wave(0, y) + wave(1, x),
-            y: y * (1.0 + taller) + drop * EM + wave(2, x) + wave(3, y),
-        };
-        Some(Glyph {
-            outline: bent(outline, bend)?,
-            advance: advance * (1.0 + wider) + dice.bell(tremor * EM),
-        })
     }
 }
