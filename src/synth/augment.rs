@@ -24,7 +24,7 @@ impl Distortion {
     /// For a crop of this aspect. One that `is_marked` by points or accents loses none of its edges.
     pub fn new(aspect: f32, is_marked: bool, rng: &mut Rng) -> Self {
         let gentle = (2.5 / aspect).min(1.0);
-        let (least, most) = (if is_marked { 0.0 } else { -0.05 }, *rng.pick(&[0.02, 0.06, 0.12, 0.22]));
+        let (least, most) = (if is_marked { 0.0 } else { -0.03 }, *rng.pick(&[0.02, 0.06, 0.12, 0.22]));
         Self {
             aspect,
             slant: rng.sometimes(0.5, 0.15),
@@ -64,15 +64,19 @@ impl Distortion {
                 (Size { height: 2, width: 2 + (2.0 * self.aspect) as usize }, rng.range(0.01..0.04));
             for (axis, deviation) in [1.5 * push / self.aspect, push].into_iter().enumerate() {
                 let field = Plane::noise(knots, size, deviation, rng);
-                sources.iter_mut().zip(field.values).for_each(|(source, push)| source[axis] += push);
+                for (source, push) in sources.iter_mut().zip(field.values) {
+                    // The edges stay, so that nothing is pushed out of the frame.
+                    let inside = source[axis].min(1.0 - source[axis]) * [self.aspect, 1.0][axis];
+                    source[axis] += push * (4.0 * inside).clamp(0.0, 1.0);
+                }
             }
         }
         sources
     }
 }
 
-/// Changes the tones and sharpness of a crop that was photographed `rows` pixels high.
-pub(super) fn degrade(scene: &mut Plane, rows: usize, is_marked: bool, rng: &mut Rng) {
+/// Changes the tones and sharpness of a crop. Only one that `is_sharp` has detail to spare.
+pub(super) fn degrade(scene: &mut Plane, is_sharp: bool, is_marked: bool, rng: &mut Rng) {
     let (size, (low, high)) = (scene.size, scene.range());
     let span = (high - low).max(0.02);
     // Bending the tones thickens or thins the strokes.
@@ -95,8 +99,7 @@ pub(super) fn degrade(scene: &mut Plane, rows: usize, is_marked: bool, rng: &mut
             occlude(scene, dark + contrast * rng.range(0.0..1.0), rng);
         }
     }
-    // A crop that is small or dense has little detail to spare.
-    let is_sharp = rows >= 22;
+
     if is_sharp && rng.chance(0.25) {
         let scale = rng.range(if is_marked { 0.6 } else { 0.42 }..0.8);
         let [height, width] = [size.height, size.width].map(|side| (side as f32 * scale).ceil() as usize);

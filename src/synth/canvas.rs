@@ -36,8 +36,9 @@ impl Canvas {
             let (photo, reach) = (rng.pick(&materials.photos), rng.log_uniform(0.12, 1.0));
             let (left, top, upright) =
                 (rng.range(0.0..=1.0 - reach), rng.range(0.0..=1.0 - reach), rng.chance(0.7));
-            let at = |x: f32, y: f32| photo.at(left + x * reach, top + y * reach);
-            canvas.plane = Plane::from_fn(size, |x, y| if upright { at(x, y) } else { at(y, x) });
+            let shape = if upright { size } else { Size { height: size.width, width: size.height } };
+            let patch = Plane::from_patch(photo, [left, top], [reach; 2], shape);
+            canvas.plane = if upright { patch } else { Plane::from_fn(size, |x, y| patch.at(y, x)) };
         }
         let (angle, places) = (rng.orientation(), size.area().div_ceil(160 * 160));
         for _ in 0..rng.below(if medium == Medium::Sign { 4 * places } else { 2 * places }) {

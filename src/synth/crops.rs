@@ -29,6 +29,11 @@ struct Crop {
 }
 
 impl Crop {
+    /// Whether it was photographed large, and its letters are large within it.
+    fn is_sharp(&self) -> bool {
+        self.rows >= 22 && (self.text.chars().count() as f32) < 0.5 + 2.3 * self.aspect()
+    }
+
     fn aspect(&self) -> f32 {
         self.picture.width() as f32 / HEIGHT as f32
     }
@@ -101,7 +106,7 @@ impl RealCrops {
         let sources = Distortion::new(crop.aspect(), is_marked, rng).sources(size, rng);
         let values = sources.iter().map(|&[x, y]| plane.at(x, y)).collect();
         let mut scene = Plane { size, values };
-        degrade(&mut scene, crop.rows, is_marked, rng);
+        degrade(&mut scene, crop.is_sharp(), is_marked, rng);
         let label = |&[x, y]: &[f32; 2]| {
             let nearest = |share: f32, count: usize| ((share * count as f32) as usize).min(count - 1);
             char::from(crop.codes[nearest(y, HEIGHT) * plane.size.width + nearest(x, plane.size.width)])

@@ -1,9 +1,10 @@
 //! Bending a line of text, and cropping it as a person or a detector would.
 
-use tiny_skia::{FillRule, LineJoin, Mask, Path, PathBuilder, PathSegment, Point, Rect, Stroke, Transform};
+use tiny_skia::{LineJoin, Path, PathBuilder, PathSegment, Point, Rect, Stroke};
 
 use super::materials::EM;
-use super::{Medium, Rng};
+use super::plane::Plane;
+use super::{Medium, Rng, raster};
 use crate::geometry::Size;
 
 /// How far the middle of the letters lies above the baseline.
@@ -152,8 +153,8 @@ impl Frame {
         Size { height, width }
     }
 
-    /// Fills outlines, grown by a stroke of this width along their edges, on a mask that spans the frame.
-    pub fn draw(&self, mask: &mut Mask, outline: &Path, stroke: Option<f32>) {
+    /// Fills outlines, grown by a stroke of this width along their edges, on a plane that spans the frame.
+    pub fn draw(&self, plane: &mut Plane, outline: &Path, stroke: Option<f32>) {
         let stroke = stroke.map(|width| Stroke {
             width,
             line_join: LineJoin::MiterClip,
@@ -161,15 +162,15 @@ impl Frame {
             ..Stroke::default()
         });
         let band = stroke.and_then(|stroke| outline.stroke(&stroke, 0.5));
-        let (across, down) = (mask.width() as f32 / self.width, mask.height() as f32 / self.height);
-        let place = |point| {
+        let (across, down) = (plane.size.width as f32 / self.width, plane.size.height as f32 / self.height);
+        let place = |point: Point| {
             let point = self.warp.apply(point) - self.corner;
             Point::from_xy(across * point.x, down * point.y)
         };
-        for path in [Some(outline), band.as_ref()].into_iter().flatten().filter_map(|path| bent(path, place))
-        {
-            mask.fill_path(&path, FillRule::Winding, true, Transform::identity());
-        }
+        [Some(outline), band.as_ref()]
+            .into_iter()
+            .flatten()
+            .for_each(|path| raster::fill(plane, path, place));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Setting a line of text with its neighbours and rules, and drawing them into a crop.
 
-use tiny_skia::{Mask, Path, PathBuilder, Rect, Transform};
+use tiny_skia::{Path, PathBuilder, Rect, Transform};
 
 use super::camera::Lens;
 use super::frame::{Frame, Pose, Subject};
@@ -46,10 +46,6 @@ fn joined(glyphs: &[Placed]) -> Option<Path> {
     path.finish()
 }
 
-fn blank(size: Size) -> Mask {
-    Mask::new(size.width as u32, size.height as u32).expect("a crop is not empty")
-}
-
 impl<'a> Setting<'a> {
     pub fn new(text: &str, style: Style<'a>, medium: Medium, pose: Pose, rng: &mut Rng) -> Self {
         let (glyphs, width) = style.set(&style.drawable(text), rng);
@@ -74,7 +70,12 @@ impl<'a> Setting<'a> {
     /// The fewest rows of pixels at which the crop can be read. Points and accents need more than letters do.
     pub fn least_rows(&self) -> f32 {
         let is_plain = self.text.chars().all(|character| character.is_ascii_alphanumeric());
-        self.frame.size(if is_plain { 10.0 } else { 15.0 }).height as f32
+        self.frame.size(if is_plain && !self.is_flowing() { 10.0 } else { 15.0 }).height as f32
+    }
+
+    /// Whether it is in a hand or a script, whose small letters are low and thin.
+    pub fn is_flowing(&self) -> bool {
+        self.style.is_handwritten() || self.style.is_cursive()
     }
 
     /// Another frame that the same text could have.
@@ -88,10 +89,10 @@ impl<'a> Setting<'a> {
             paths.extend(self.neighbours(materials, rng));
         }
         let drawn = |stroke: Option<f32>, rules: Option<Path>| {
-            let mut mask = blank(size);
-            paths.iter().for_each(|path| self.frame.draw(&mut mask, path, stroke));
-            rules.iter().for_each(|rules| self.frame.draw(&mut mask, rules, None));
-            Plane::from_bytes(size, mask.data())
+            let mut coverage = Plane::filled(size, 0.0);
+            paths.iter().for_each(|path| self.frame.draw(&mut coverage, path, stroke));
+            rules.iter().for_each(|rules| self.frame.draw(&mut coverage, rules, None));
+            coverage
         };
         Layout {
             ink: drawn(strokes.bold, self.rules(rng)),
@@ -209,9 +210,11 @@ impl<'a> Setting<'a> {
     pub fn pixel_labels(&self, size: Size, strokes: Strokes, lens: &Lens) -> Vec<char> {
         let (mut owners, mut ink) = (vec![(0, '\0'); size.area()], vec![0u8; size.area()]);
         for glyph in &self.glyphs {
-            let mut mask = blank(size);
-            self.frame.draw(&mut mask, &glyph.outline, strokes.bold);
-            for (at, &coverage) in mask.data().iter().enumerate().filter(|(_, coverage)| **coverage > 0) {
+            let mut coverage = Plane::filled(size, 0.0);
+            self.frame.draw(&mut coverage, &glyph.outline, strokes.bold);
+            for (at, &coverage) in
+                coverage.to_grey().iter().enumerate().filter(|(_, coverage)| **coverage > 0)
+            {
                 owners[at] = owners[at].max((coverage, glyph.character));
                 ink[at] = ink[at].saturating_add(coverage);
             }

@@ -18,7 +18,7 @@ const BLANK: f64 = 0.012;
 const FOREIGN: f64 = 0.028;
 const STRAY: f64 = 0.014;
 /// Before those that read as text either way up are left upright.
-const UPSIDE_DOWN: f64 = 0.016;
+const UPSIDE_DOWN: f64 = 0.014;
 /// A crop wider than this many heights is mostly a line of a document, and a narrower one a word of a scene.
 const LINE_ASPECT: f32 = 6.0;
 /// The width of one of a reader's steps. CTC needs a step for each character, and another between two alike.
@@ -147,11 +147,13 @@ impl Plan {
     fn set<'a>(&self, length: usize, materials: &'a Materials, rng: &mut Rng) -> Option<Setting<'a>> {
         let mut text = self.genre.write(length, materials, rng);
         let typeface = materials.typefaces.covering(&text, self.role, rng)?;
-        if typeface.is_cursive() && !text.contains(char::is_lowercase) && rng.chance(0.95) {
+        if typeface.is_cursive() && rng.chance(0.97) {
             // Joined capitals are seldom written, and hard to read.
-            let (first, rest) = text.split_at(text.ceil_char_boundary(1));
-            let title = first.to_owned() + &rest.to_ascii_lowercase();
-            text = if title.is_ascii() && materials.charset.label(&title) == title { title } else { text };
+            let in_case = |(previous, letter): (char, char)| {
+                let small = letter.to_lowercase().next().filter(|&small| materials.charset.has(small));
+                small.filter(|&small| previous.is_alphabetic() && typeface.font.has(small)).unwrap_or(letter)
+            };
+            text = std::iter::once(' ').chain(text.chars()).zip(text.chars()).map(in_case).collect();
         }
         let style = match self.pose {
             _ if self.is_handwritten => Style::written_in(typeface, materials, rng),
@@ -168,7 +170,11 @@ impl Plan {
         let wanted = picture::line_aspect(size).max(0.5) * self.stretch(rng);
         let misfit = |aspect: f32| (wanted / aspect).ln().abs();
         let is_oblique = self.pose == Pose::Oblique;
-        let mut length = if is_oblique { 2.0 + wanted * rng.range(1.2..2.4) } else { 1.85 * wanted };
+        let mut length = match self.medium {
+            _ if is_oblique => 2.0 + wanted * rng.range(1.2..2.4),
+            Medium::Print => 1.9 * wanted,
+            Medium::Sign | Medium::Street => 1.65 * wanted,
+        };
         let mut best: Option<Setting> = None;
         for _ in 0..TRIES {
             let count = length.min((size.width / 6) as f32).round().max(1.0) as usize;
@@ -252,7 +258,7 @@ pub fn render_line(materials: &Materials, size: Size, seed: u64, index: u64) -> 
         None => {
             // A stroke would fill the loops of a script and the gaps between dots.
             let is_sturdy = matches!(plan.role, Role::Lettering) && setting.text.is_ascii();
-            let strokes = Strokes::of_sign(rng);
+            let strokes = if plan.is_handwritten { Strokes::default() } else { Strokes::of_sign(rng) };
             let strokes = Strokes { bold: strokes.bold.filter(|_| is_sturdy), ..strokes };
             photograph(&setting, plan.medium, size, strokes, materials, rng).0.to_grey()
         }

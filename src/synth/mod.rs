@@ -17,6 +17,7 @@ mod paint;
 mod photos;
 mod plane;
 mod print;
+mod raster;
 mod rng;
 mod sample;
 mod scene;

@@ -9,7 +9,7 @@ use crate::geometry::Size;
 pub(super) fn scene(layout: &Layout, medium: Medium, materials: &Materials, rng: &mut Rng) -> Plane {
     let size = layout.ink.size;
     let contrast = if rng.chance(0.2) { rng.range(0.12..0.35) } else { rng.range(0.35..0.9) };
-    let dark = rng.range(0.0..1.0 - contrast);
+    let dark = rng.range(0.04..0.96 - contrast);
     let (ground, ink) = if rng.chance(0.5) { (dark, dark + contrast) } else { (dark + contrast, dark) };
     // Any other level, from beyond the ground to beyond the ink.
     let shade = |share: f32| Plane::filled(size, (ground + share * (ink - ground)).clamp(0.0, 1.0));
@@ -85,7 +85,7 @@ pub(super) fn texture(plane: &mut Plane, deviation: f32, materials: &Materials, 
     let photo = rng.pick(&materials.photos);
     let (width, height) = (rng.range(0.05..0.4), rng.range(0.03..0.2));
     let (left, top) = (rng.range(0.0..1.0 - width), rng.range(0.0..1.0 - height));
-    let patch = photo.patch([left, top], [width, height], plane.size);
+    let patch = Plane::from_patch(photo, [left, top], [width, height], plane.size);
     let count = patch.values.len() as f32;
     let mean = patch.values.iter().copied().fold(0.0, f32::algebraic_add) / count;
     let variance =

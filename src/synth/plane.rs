@@ -44,24 +44,14 @@ impl Plane {
 
     /// The part from `corner` over `extent`, both as shares of the width and height, interpolated to `size`.
     pub fn patch(&self, corner: [f32; 2], extent: [f32; 2], size: Size) -> Self {
-        let taps = |axis: usize, count: usize, source: usize| {
-            let tap = |at| Tap::new(corner[axis] + extent[axis] * (at as f32 + 0.5) / count as f32, source);
-            Vec::from_iter((0..count).map(tap))
-        };
-        let (columns, rows) = (taps(0, size.width, self.size.width), taps(1, size.height, self.size.height));
-        let mut stretched = vec![Vec::new(); self.size.height];
-        let mut values = Vec::with_capacity(size.area());
-        for row in rows {
-            for at in [row.before, row.after] {
-                if stretched[at].is_empty() {
-                    let source = &self.values[at * self.size.width..];
-                    stretched[at] = columns.iter().map(|column| column.of(source)).collect();
-                }
-            }
-            let pairs = stretched[row.before].iter().zip(&stretched[row.after]);
-            values.extend(pairs.map(|(above, below)| above + row.weight * (below - above)));
-        }
-        Self { size, values }
+        interpolated(&self.values, self.size, corner, extent, size)
+    }
+
+    /// The same part of a picture.
+    pub fn from_patch(picture: &GrayImage, corner: [f32; 2], extent: [f32; 2], size: Size) -> Self {
+        let mut patch = interpolated(picture.as_raw(), Size::of(picture), corner, extent, size);
+        patch.map(|level| level * (1.0 / 255.0));
+        patch
     }
 
     /// Interpolated to another size, with no smoothing.
@@ -127,6 +117,37 @@ impl Plane {
     }
 }
 
+fn interpolated<T: Copy + Into<f32>>(
+    source: &[T],
+    shape: Size,
+    corner: [f32; 2],
+    extent: [f32; 2],
+    size: Size,
+) -> Plane {
+    let taps = |axis: usize, count: usize, within: usize| {
+        (0..count)
+            .map(move |at| Tap::new(corner[axis] + extent[axis] * (at as f32 + 0.5) / count as f32, within))
+    };
+    let columns = Vec::from_iter(taps(0, size.width, shape.width));
+    // The last even row and the last odd one, each stretched once.
+    let (mut stretched, mut held) = ([(); 2].map(|()| vec![0.0; size.width]), [None; 2]);
+    let mut values = Vec::with_capacity(size.area());
+    for row in taps(1, size.height, shape.height) {
+        for at in [row.before, row.after] {
+            if held[at % 2].replace(at) != Some(at) {
+                let source = &source[at * shape.width..];
+                stretched[at % 2]
+                    .iter_mut()
+                    .zip(&columns)
+                    .for_each(|(value, column)| *value = column.of(source));
+            }
+        }
+        let pairs = stretched[row.before % 2].iter().zip(&stretched[row.after % 2]);
+        values.extend(pairs.map(|(above, below)| above + row.weight * (below - above)));
+    }
+    Plane { size, values }
+}
+
 /// A place between two neighbours of a row or column.
 struct Tap {
     before: usize,
@@ -147,8 +168,9 @@ impl Tap {
         }
     }
 
-    fn of(&self, values: &[f32]) -> f32 {
-        values[self.before] + self.weight * (values[self.after] - values[self.before])
+    fn of<T: Copy + Into<f32>>(&self, values: &[T]) -> f32 {
+        let (before, after) = (values[self.before].into(), values[self.after].into());
+        before + self.weight * (after - before)
     }
 }
 

@@ -40,6 +40,7 @@ impl Process {
     pub fn apply(self, setting: &Setting, pose: Pose, materials: &Materials, rng: &mut Rng) -> Plane {
         let em = match (pose, self) {
             (Pose::Aligned(size), _) => size.into(),
+            _ if setting.is_flowing() => rng.range(24.0..36.0),
             (_, Self::Thresholded) => rng.range(19.0..36.0),
             (_, Self::Subtitle) => rng.range(16.0..30.0),
             _ => rng.log_uniform(13.0, 32.0),
@@ -54,7 +55,7 @@ impl Process {
             Self::Screen => screen(ink, rng),
             Self::Paper => {
                 spread(&mut ink, rng.range(-0.4..0.9));
-                photographed(ink, em, materials, rng)
+                photographed(ink, if setting.is_flowing() { 0.6 * em } else { em }, materials, rng)
             }
             Self::Thresholded => thresholded(&ink, em, rng),
             Self::Thermal => photographed(thermal(ink, rng), em, materials, rng),
@@ -72,7 +73,7 @@ fn spread(ink: &mut Plane, amount: f32) {
 /// Turns coverage into grey levels, light on dark with this probability.
 fn tone(ink: &mut Plane, inverted: f64, rng: &mut Rng) -> f32 {
     let contrast = if rng.chance(0.2) { rng.range(0.25..0.55) } else { rng.range(0.55..0.95) };
-    let dark = rng.range(0.0..1.0 - contrast);
+    let dark = rng.range(0.0..0.96 - contrast);
     let (ground, gain) = if rng.chance(inverted) { (dark, contrast) } else { (dark + contrast, -contrast) };
     ink.map(|coverage| ground + gain * coverage);
     contrast

@@ -102,6 +102,10 @@ impl<'a> Style<'a> {
         self.writer.is_some()
     }
 
+    pub fn is_cursive(&self) -> bool {
+        self.typeface.is_cursive()
+    }
+
     /// The side of a pixel, if it is hinted.
     pub fn pixel(&self) -> Option<f32> {
         self.hinted_size.map(|size| EM / f32::from(size))
@@ -173,9 +177,9 @@ fn typographic(previous: char, mark: char, next: char, rng: &mut Rng) -> char {
         }
         '-' if previous == '-' || next == '-' => mark,
         '-' if opens && next.is_ascii_digit() => rng.character("−–"),
-        '-' if opens => rng.character("––—"),
+        '-' if opens && next.is_whitespace() => rng.character("-––—"),
         '-' if previous.is_ascii_digit() && next.is_ascii_digit() => rng.character("-–"),
-        '-' if rng.chance(0.2) => '—',
+        '-' if previous.is_alphabetic() && next.is_alphabetic() && rng.chance(0.2) => '—',
         _ => mark,
     }
 }

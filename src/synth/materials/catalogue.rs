@@ -35,11 +35,16 @@ pub enum Role {
 impl Role {
     fn weight(self, typeface: &Typeface) -> f32 {
         let Typeface { kind, likeness, capitals_only, .. } = *typeface;
+        // Running text is mostly upright and of regular weight.
+        let font = &typeface.font;
+        let upright: f32 = if font.is_slanted { 0.25 } else { 1.0 };
+        let regular = if (350.0..550.0).contains(&font.weight) { 1.0 } else { 0.45 };
+        let usual = upright * regular * if typeface.is_ubiquitous() { 5.0 } else { 1.0 };
         match (self, kind) {
             (Self::Lettering, Kind::SevenSegment) => 0.0,
-            (Self::Lettering, _) => likeness.powi(4),
-            (Self::Body, Kind::Text | Kind::Mono) if !capitals_only => likeness.powi(8),
-            (Self::Of(Kind::Mono), Kind::Mono) if !capitals_only => likeness.powi(4),
+            (Self::Lettering, _) => upright.sqrt() * likeness.powi(4),
+            (Self::Body, Kind::Text | Kind::Mono) if !capitals_only => usual * likeness.powi(6),
+            (Self::Of(Kind::Mono), Kind::Mono) if !capitals_only => usual * likeness.powi(4),
             (Self::Of(Kind::Mono), _) => 0.0,
             (Self::Of(wanted), _) => f32::from(wanted == kind),
             (Self::Body, _) => 0.0,

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use skrifa::attribute::Style;
 use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::{DrawSettings, HintingInstance, HintingOptions, OutlinePen};
 use skrifa::string::StringId;
@@ -38,6 +39,13 @@ pub struct Font {
     /// What the files of one face have in common.
     pub face: String,
     pub is_monospaced: bool,
+    pub is_slanted: bool,
+    /// 400 is regular, and 700 bold.
+    pub weight: f32,
+    /// A bit for each run of 256 code points in the basic plane that it has any of, which spares most searches.
+    pages: [u64; 4],
+    /// Some old fonts keep other letters or signs at the codes of accented letters.
+    is_unicode: OnceLock<bool>,
     subsets: Vec<Subset>,
     /// Sorted by character.
     mappings: Vec<Mapping>,
@@ -61,10 +69,19 @@ impl Font {
         let metrics = font.glyph_metrics(Size::unscaled(), LocationRef::default());
         let advance = |letter: char| metrics.advance_width(characters.map(letter)?);
         let is_monospaced = advance('i').is_some() && advance('i') == advance('M');
+        let (is_slanted, weight) = (attributes.style != Style::Normal, attributes.weight.value());
+        let mut pages = [0; 4];
+        for (word, bit) in mappings.iter().map(|mapping| page(mapping.character)) {
+            pages[word] |= bit;
+        }
         Some(Self {
             family,
             face,
             is_monospaced,
+            is_slanted,
+            weight,
+            pages,
+            is_unicode: OnceLock::new(),
             subsets: vec![Subset { bytes, hinters: Default::default() }],
             mappings,
         })
@@ -80,12 +97,19 @@ impl Font {
             self.mappings.append(&mut added);
             self.mappings.sort_by_key(|mapping| mapping.character);
             self.subsets.append(&mut other.subsets);
+            self.pages.iter_mut().zip(other.pages).for_each(|(word, other)| *word |= other);
             self.is_monospaced |= other.is_monospaced;
         }
     }
 
     fn mapping(&self, character: char) -> Option<&Mapping> {
-        let at = self.mappings.binary_search_by_key(&character, |mapping| mapping.character).ok()?;
+        let (word, bit) = page(character);
+        if self.pages[word] & bit == 0 {
+            return None;
+        }
+        // The first 256 code points, which are most wanted, lie within the first 256 mappings.
+        let within = &self.mappings[..self.mappings.len().min(character as usize + 1)];
+        let at = within.binary_search_by_key(&character, |mapping| mapping.character).ok()?;
         Some(&self.mappings[at])
     }
 
@@ -97,19 +121,32 @@ impl Font {
     /// glyph, or a letter with an accent to the bare letter.
     pub fn covers(&self, text: &str) -> bool {
         let inked = || text.chars().filter(|character| !character.is_whitespace());
-        let is_true = |character: char| {
-            let mut base = None;
-            decompose_canonical(character, |part| base = base.or(Some(part)));
-            let bounds = |character| Some(self.glyph(character, None)?.outline.bounds());
-            let Some(whole) = bounds(character) else { return false };
-            base.filter(|&base| base != character).and_then(bounds).is_none_or(|bare| {
-                // The accent of an i takes the place of its dot.
-                let least = if base == Some('i') { 0.0 } else { 0.05 * EM };
-                (whole.height() - bare.height()).abs().max(whole.width() - bare.width()) > least
-            })
+        let is_unicode = || {
+            let probes = || "éêàüñçÉÖ".chars().filter(|&letter| self.has(letter));
+            *self.is_unicode.get_or_init(|| probes().all(|letter| self.draws_truly(letter)))
         };
         inked().all(|character| self.has(character))
-            && inked().filter(|character| !character.is_ascii()).all(is_true)
+            && inked()
+                .filter(|character| !character.is_ascii())
+                .all(|character| is_unicode() && self.draws_truly(character))
+    }
+
+    /// Whether a character leaves ink and, if it is a Latin letter with an accent, more than its bare letter.
+    fn draws_truly(&self, character: char) -> bool {
+        let mut base = None;
+        decompose_canonical(character, |part| base = base.or(Some(part)));
+        let bounds = |character| Some(self.glyph(character, None)?.outline.bounds());
+        let Some(whole) = bounds(character) else { return false };
+        base.filter(|&base| base != character && base.is_ascii()).and_then(bounds).is_none_or(|bare| {
+            let (taller, wider) = (whole.height() - bare.height(), whole.width() - bare.width());
+            match base {
+                // The accent takes the place of the dot.
+                Some('i' | 'j') => whole != bare,
+                // A caron stands beside a stem, and a horn beside a bowl.
+                _ if "ďľťĽơưƠƯ".contains(character) => whole != bare,
+                _ => taller > 0.07 * EM && wider < 0.3 * EM,
+            }
+        })
     }
 
     /// A glyph, fitted to the pixel grid of one of the [`HINTED_SIZES`] if that is given.
@@ -133,6 +170,12 @@ impl Font {
         let advance = font.glyph_metrics(Size::new(EM), location).advance_width(mapping.glyph)?;
         Some(Glyph { outline: pen.path.finish()?, advance })
     }
+}
+
+/// The word and the bit of a character's page.
+fn page(character: char) -> (usize, u64) {
+    let page = character as usize >> 8;
+    (page / 64 % 4, 1 << (page % 64))
 }
 
 /// Turns a font's y-up outline into a y-down path.

@@ -16,25 +16,22 @@ pub(super) use charset::{Charset, Script};
 pub(super) use digits::Digits;
 use font::Font;
 pub(super) use font::{EM, Glyph, HINTED_SIZES};
+use image::GrayImage;
 use rayon::prelude::*;
 pub(super) use typeface::{Kind, Typeface};
-use vocabulary::Vocabulary;
+use vocabulary::{LONGEST_WORD, Vocabulary};
 
-use super::plane::Plane;
 use crate::engine::model::{Alphabet, Model};
 use crate::error::{Error, Result, in_file};
 use crate::geometry::Size;
 use crate::picture;
-
-/// In characters. Longer entries of a word list are passed over.
-const LONGEST_WORD: usize = 16;
 
 /// Fonts, words and photographs, held in memory.
 pub struct Materials {
     pub(super) typefaces: Catalogue,
     pub(super) charset: Charset,
     pub(super) vocabulary: Vocabulary,
-    pub(super) photos: Vec<Plane>,
+    pub(super) photos: Vec<GrayImage>,
     pub(super) digits: Vec<Digits>,
     /// The share of lines, and of blocks in a scene, that are handwritten. It starts at 0.
     pub handwriting: f64,
@@ -75,7 +72,7 @@ impl Materials {
         let vocabulary = Vocabulary::new(load_all(&folder.join("words"), |_| true, word_list)?, &charset);
         let photos = load_all(&folder.join("photos"), picture::has_picture_extension, |path| {
             let photo = picture::decode(&std::fs::read(path)?)?;
-            Ok(Some(Plane::from_grey(&picture::resize(&photo, Self::PHOTO))))
+            Ok(Some(picture::resize(&photo, Self::PHOTO)))
         })?;
         Ok(Self { typefaces, charset, vocabulary, photos, digits: Vec::new(), handwriting: 0.0 })
     }
@@ -91,12 +88,12 @@ impl Materials {
 
     /// The words that the alphabet can spell, list by list, less the Latin ones with accents.
     pub fn word_lists(&self) -> Vec<Vec<String>> {
-        self.vocabulary.known.values().flat_map(|lists| lists.0.clone()).collect()
+        self.vocabulary.known.values().flat_map(|lists| lists.all().to_vec()).collect()
     }
 
     /// The Latin words with accents that the alphabet can spell, list by list.
     pub fn accented_word_lists(&self) -> &[Vec<String>] {
-        &self.vocabulary.accented.0
+        self.vocabulary.accented.all()
     }
 
     /// The npm packages that hold the families of `assets/fonts.toml`.

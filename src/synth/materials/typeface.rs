@@ -4,16 +4,23 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
-use tiny_skia::{FillRule, Mask, Transform};
+use tiny_skia::Point;
 
 use super::font::{EM, Font};
+use crate::geometry::Size;
+use crate::synth::plane::Plane;
+use crate::synth::raster;
 
 /// The side of the thumbnails by which letters are compared.
-const THUMBNAIL: u32 = 12;
+const THUMBNAIL: usize = 12;
 /// Fonts whose letters correlate less than this with the average font's are symbols, or unreadable.
 const LEAST_LIKENESS: f32 = 0.36;
 /// Small letters whose capitals have another shape.
 const TWO_SHAPED: &[u8] = b"abdeghnqr";
+
+/// Free counterparts of Arial, Helvetica, Times, Courier, Calibri, Cambria, Georgia and Verdana, and system fonts.
+const UBIQUITOUS: &str = "liberation arimo tinos cousine nimbus texgyreheros texgyretermes freesans freeserif carlito caladea \
+                          gelasio dejavu roboto opensans notosans cmuserif";
 
 /// `assets/fonts.toml`: for each source and kind, the names of its families.
 static FAMILIES: LazyLock<HashMap<String, HashMap<Kind, String>>> =
@@ -56,6 +63,12 @@ impl Typeface {
         self.design().to_lowercase().bytes().map(usize::from).sum::<usize>() % 16 == 0
     }
 
+    /// Whether most documents are set in it, or in one like it.
+    pub fn is_ubiquitous(&self) -> bool {
+        let family = squeezed(&self.font.family);
+        UBIQUITOUS.split(' ').any(|name| family.starts_with(name))
+    }
+
     /// Whether its letters may be joined, so that they must be neither spaced nor all capitals.
     pub fn is_cursive(&self) -> bool {
         self.kind == Kind::Script || (self.kind == Kind::Handwriting && self.likeness < 0.45)
@@ -79,7 +92,7 @@ pub fn classify(fonts: Vec<Font>) -> Vec<Typeface> {
     );
     let fonts: Vec<_> = fonts.into_par_iter().filter_map(|font| Some((thumbnails(&font)?, font))).collect();
     let average = |letter: usize| {
-        let mut sum = vec![0.0; (THUMBNAIL * THUMBNAIL) as usize];
+        let mut sum = vec![0.0; THUMBNAIL * THUMBNAIL];
         for (thumbnails, _) in &fonts {
             sum.iter_mut().zip(&thumbnails[letter]).for_each(|(sum, value)| *sum += value);
         }
@@ -118,11 +131,13 @@ pub fn classify(fonts: Vec<Font>) -> Vec<Typeface> {
 fn thumbnails(font: &Font) -> Option<Vec<Vec<f32>>> {
     let thumbnail = |letter| {
         let outline = font.glyph(letter, None)?.outline;
-        let (mut mask, bounds, side) = (Mask::new(THUMBNAIL, THUMBNAIL)?, outline.bounds(), THUMBNAIL as f32);
-        let fit = Transform::from_scale(side / bounds.width().max(0.3 * EM), side / bounds.height())
-            .pre_translate(-bounds.left(), -bounds.top());
-        mask.fill_path(&outline, FillRule::Winding, true, fit);
-        Some(normalised(mask.data().iter().map(|&coverage| f32::from(coverage)).collect()))
+        let (mut plane, bounds) = (Plane::filled(Size::square(THUMBNAIL), 0.0), outline.bounds());
+        let [across, down] =
+            [bounds.width(), bounds.height()].map(|side| THUMBNAIL as f32 / side.max(0.3 * EM));
+        raster::fill(&mut plane, &outline, |Point { x, y }| {
+            Point::from_xy(across * (x - bounds.left()), down * (y - bounds.top()))
+        });
+        Some(normalised(plane.values))
     };
     ('A'..='Z').chain('a'..='z').map(thumbnail).collect()
 }

@@ -5,23 +5,41 @@ use std::collections::{BTreeMap, HashMap};
 use super::charset::{Charset, Script};
 use crate::synth::Rng;
 
+/// In characters. Longer entries of a word list are passed over.
+pub const LONGEST_WORD: usize = 16;
+/// A word is drawn from at least this many, where few have the length wanted.
+const LEAST_CHOICE: usize = 8;
+
 /// Lists of words, each with its shortest first. Each gets an equal share of the draws, so a short list of
 /// common words makes them common.
 #[derive(Default)]
-pub struct WordLists(pub Vec<Vec<String>>);
+pub struct WordLists {
+    lists: Vec<Vec<String>>,
+    /// For each list and length, how many words are shorter.
+    shorter: Vec<[usize; LONGEST_WORD + 2]>,
+}
 
 impl WordLists {
+    fn push(&mut self, list: Vec<String>) {
+        self.shorter
+            .push(std::array::from_fn(|length| list.partition_point(|word| word.chars().count() < length)));
+        self.lists.push(list);
+    }
+
+    pub fn all(&self) -> &[Vec<String>] {
+        &self.lists
+    }
+
     /// A word of about this length, unless there are no lists.
     pub fn pick(&self, length: usize, rng: &mut Rng) -> Option<&str> {
-        (!self.0.is_empty()).then(|| self.pick_from(rng.below(self.0.len()), length, rng))
+        (!self.lists.is_empty()).then(|| self.pick_from(rng.below(self.lists.len()), length, rng))
     }
 
     pub fn pick_from(&self, list: usize, length: usize, rng: &mut Rng) -> &str {
-        let list = &self.0[list];
-        let shorter = |length: usize| list.partition_point(|word| word.chars().count() < length);
-        let start = shorter(length).min(list.len().saturating_sub(8));
-        let end = shorter(length + 1).max(start + 8).min(list.len());
-        rng.pick(&list[start..end]).as_str()
+        let (words, shorter, length) = (&self.lists[list], &self.shorter[list], length.min(LONGEST_WORD));
+        let start = shorter[length].min(words.len().saturating_sub(LEAST_CHOICE));
+        let end = shorter[length + 1].max(start + LEAST_CHOICE).min(words.len());
+        rng.pick(&words[start..end]).as_str()
     }
 }
 
@@ -79,7 +97,7 @@ impl Vocabulary {
                     Class::PartlyKnown => &mut vocabulary.partly_known,
                     Class::Foreign => &mut vocabulary.foreign,
                 };
-                lists.0.push(words);
+                lists.push(words);
             }
         }
         vocabulary
@@ -96,6 +114,6 @@ impl Vocabulary {
 
     pub fn count(&self) -> usize {
         let all = self.known.values().chain([&self.accented, &self.partly_known, &self.foreign]);
-        all.flat_map(|lists| &lists.0).map(Vec::len).sum()
+        all.flat_map(WordLists::all).map(Vec::len).sum()
     }
 }

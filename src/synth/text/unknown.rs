@@ -35,7 +35,7 @@ const REVERSIBLE: &str = "01235689EHILMNOSWXZ7abdehlmnopqsuwxyz";
 pub fn foreign(length: usize, materials: &Materials, rng: &mut Rng) -> String {
     let (lists, charset) = (&materials.vocabulary.foreign, &materials.charset);
     let (first, last) = *rng.pick(&RUNS);
-    let list = (!lists.0.is_empty() && rng.chance(0.72)).then(|| rng.below(lists.0.len()));
+    let list = (!lists.all().is_empty() && rng.chance(0.72)).then(|| rng.below(lists.all().len()));
     if list.is_none() && (first..=last).take(64).any(|letter| charset.in_any_case(letter).is_some()) {
         return words::line(length, materials, rng);
     }
@@ -111,4 +111,13 @@ pub fn shows_orientation(text: &str) -> bool {
         .chars()
         .filter(|&character| character.is_ascii_alphanumeric() && !REVERSIBLE.contains(character));
     telling.count() >= 2
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn text_that_reads_either_way_up_is_never_turned() {
+        assert!(!["6089", "NO", "SOS", "MOM", "dollop", "16.90"].into_iter().any(super::shows_orientation));
+        assert!(["Bakery", "TOTAL 4.50"].into_iter().all(super::shows_orientation));
+    }
 }

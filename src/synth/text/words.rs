@@ -82,7 +82,7 @@ fn phrase(length: usize, case: Case, punctuation: f64, materials: &Materials, rn
 /// A word of the shortest Latin list, in lower case, or one of the little ones.
 pub fn common_word(materials: &Materials, rng: &mut Rng) -> String {
     let lists = materials.vocabulary.known.get(&Script::Latin).filter(|_| rng.chance(0.65));
-    match lists.and_then(|lists| lists.0.iter().min_by_key(|list| list.len())) {
+    match lists.and_then(|lists| lists.all().iter().min_by_key(|list| list.len())) {
         Some(list) => rng.pick(list).to_lowercase(),
         None => rng.pick(&LITTLE_WORDS).to_lowercase().replace(['\'', '.', ','], ""),
     }
@@ -110,8 +110,8 @@ fn token(script: Script, length: usize, case: Case, materials: &Materials, rng: 
         6..9 => Some(random("0123456789", length, rng)),
         9..11 => Some(random("ABCDEFGHIJKLMNOPQRSTUVWXYZ01234567890123456789", length, rng)),
         11 => Some((0..length).map(|_| char::from(b'!' + rng.below(94) as u8)).collect()),
-        12..19 => vocabulary::with_rare_character(length, case, materials, rng),
-        19..21 if length > 2 => materials.vocabulary.accented.pick(length, rng).map(|word| case.apply(word)),
+        12..20 => vocabulary::with_rare_character(length, case, materials, rng),
+        20..22 if length > 2 => materials.vocabulary.accented.pick(length, rng).map(|word| case.apply(word)),
         _ => None,
     };
     unusual.unwrap_or_else(|| case.apply(&vocabulary::word(script, length, materials, rng)))
