@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::engine::model::Head;
+
 /// The width of cell, in pixels, that a detector reads best.
 pub const CELL_WIDTH: f32 = 21.0;
 /// The distance, in pixels, for which an output of [`SIDES`] is 0.
@@ -29,4 +31,4 @@ pub const AXIS: Range<usize> = 12..14;
 /// The logarithm of its width, in best widths.
 pub const WIDTH: usize = 14;
 /// The number of outputs.
-pub const COUNT: usize = 15;
+pub const COUNT: usize = Head::BrailleCells.fixed_outputs().unwrap();

@@ -12,7 +12,7 @@ use super::output::{self, CELL_WIDTH, sigmoid};
 use super::page::Page;
 use super::survey::{Sighting, Survey};
 use super::viewport::{NEAR_WIDTH, View};
-use crate::engine::model::{Model, Task};
+use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Extras};
 use crate::error::Result;
 use crate::geometry::{Quad, Rectangle, Rotation, Size};
@@ -131,7 +131,7 @@ impl BrailleReader {
     /// With any trained Braille detector.
     pub fn with_model(engine: &Engine, model: Model) -> Result<Self> {
         Ok(Self {
-            tiled: Tiled::new(task::load(engine, model, Task::Braille)?),
+            tiled: Tiled::new(task::load(engine, model, Head::BrailleCells)?),
             rotation: None,
             reverse_side: false,
         })

@@ -4,6 +4,7 @@ use image::GrayImage;
 
 use super::decode::gist;
 use super::reading::Word;
+use crate::engine::model::Preprocessing;
 use crate::geometry::Size;
 use crate::picture;
 
@@ -53,11 +54,11 @@ impl View {
     }
 
     /// The network's input, if the view has what this look needs.
-    pub fn input(&self, look: Look) -> Option<Vec<i8>> {
+    pub fn input(&self, look: Look, preprocessing: Preprocessing) -> Option<Vec<i8>> {
         Some(match look {
-            Look::Plain => picture::standardise(&self.grey),
-            Look::Inverted => picture::standardise(&self.grey).into_iter().map(|level| -level).collect(),
-            Look::Hue => picture::standardise(self.hue.as_ref()?),
+            Look::Plain => preprocessing.apply(&self.grey),
+            Look::Inverted => preprocessing.apply(&self.grey).into_iter().map(|level| -level).collect(),
+            Look::Hue => preprocessing.apply(self.hue.as_ref()?),
             Look::Framed { across, down, stretch } => {
                 let Size { height, width } = Size::of(&self.grey);
                 let [left, top] = [across, down].map(|share| (share * height as f32).round() as i32);
@@ -70,7 +71,7 @@ impl View {
                 );
                 let aspect = picture::line_aspect(Size::of(&self.grey)) * stretch;
                 let size = Size { height, width: picture::line_width(aspect, height) };
-                picture::standardise(&picture::resize(&framed, size))
+                preprocessing.apply(&picture::resize(&framed, size))
             }
         })
     }

@@ -6,7 +6,7 @@ use image::GrayImage;
 use rayon::prelude::*;
 
 use super::regions::{Cores, Detection};
-use crate::engine::model::{Model, Task};
+use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Extras};
 use crate::error::Result;
 use crate::geometry::Size;
@@ -24,7 +24,7 @@ impl Detector {
 
     /// With any trained detector.
     pub fn with_model(engine: &Engine, model: Model) -> Result<Self> {
-        Ok(Self(Tiled::new(task::load(engine, model, Task::Detect)?)))
+        Ok(Self(Tiled::new(task::load(engine, model, Head::WordRegions)?)))
     }
 
     /// The boxes in a picture, best first. Where levels disagree about a word, its boxes overlap.

@@ -20,3 +20,7 @@ pub use photo::{Photo, PhotoReader};
 pub use reading::{Reading, Word};
 pub use recognise::{Line, Reader};
 pub use regions::Detection;
+#[doc(hidden)]
+pub use regions::REGION_LABELS;
+#[cfg(feature = "synth")]
+pub(crate) use regions::RIM;

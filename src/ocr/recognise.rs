@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::augment::{Look, ROUNDS, View, Vote};
 use super::decode::{self, Columns, Lexicon, Rules};
 use super::reading::{Reading, Word, known, length};
-use crate::engine::model::{Model, Task};
+use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Extras, Network};
 use crate::error::{Error, Result};
 use crate::geometry::{Quad, Size};
@@ -55,7 +55,7 @@ impl Reader {
 
     /// With any trained model that has an LSTM.
     pub fn with_model(engine: &Engine, model: Model) -> Result<Self> {
-        Ok(Self { network: task::load(engine, model, Task::Read)?, rules: Rules::default() })
+        Ok(Self { network: task::load(engine, model, Head::Ctc)?, rules: Rules::default() })
     }
 
     /// Reads only these characters. Spaces are dropped unless one is among them.
@@ -188,7 +188,7 @@ impl Reader {
         let (height, classes) =
             (self.network.model().graph().input().height, self.network.model().alphabet().classes());
         let input = |(at, &((view, quad), look)): (usize, &(&(View, Quad), Look))| {
-            Some((at, view.input(look)?, *quad))
+            Some((at, view.input(look, self.network.model().preprocessing())?, *quad))
         };
         let run = |inputs: &[(usize, Vec<i8>, Quad)]| {
             let pictures = Vec::from_iter(inputs.iter().map(|(_, pixels, _)| &pixels[..])).concat();

@@ -2,10 +2,13 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use crate::engine::model::Alphabet;
 use crate::geometry::{Point, Quad, suppress, usual_angle};
 use crate::task::ClassMap;
 
+/// Characters that label the rim of a word's box and its core in a sample, in the order of their classes.
+pub const REGION_LABELS: [char; 2] = ['□', '■'];
+/// The rim is this share of the box's shorter side thick.
+pub(crate) const RIM: f32 = 0.2;
 /// The class of a box's core.
 const CORE: u16 = 2;
 /// A core with less mass than this, in pixels of its map, is a speck.
@@ -76,7 +79,7 @@ impl Core {
         let short = usize::from(sides[1] < sides[0]);
         let filled = (self.points.len() as f32 * self.scale.powi(2) / (sides[0] * sides[1])).min(1.0);
         sides[short] *= filled.powf(0.6);
-        let rim = sides[short] * Alphabet::RIM / (1.0 - 2.0 * Alphabet::RIM);
+        let rim = sides[short] * RIM / (1.0 - 2.0 * RIM);
         let quad = Quad::around(inner.centre(), sides[0], sides[1], angle).grown(rim, rim);
         // In pixels of the map.
         let thickness = (sides[short] + 2.0 * rim) / self.scale;

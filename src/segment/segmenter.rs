@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::spell::{Spelling, spell};
-use crate::engine::model::{Model, Task};
+use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Extras, Network};
 use crate::error::{Error, Result};
 use crate::picture::{self, AsGrey};
@@ -50,7 +50,7 @@ impl Segmenter {
 
     /// With any trained model that labels pixels.
     pub fn with_model(engine: &Engine, model: Model) -> Result<Self> {
-        Ok(Self { network: task::load(engine, model, Task::Segment)?, probabilities: false })
+        Ok(Self { network: task::load(engine, model, Head::PixelClasses)?, probabilities: false })
     }
 
     /// The network beneath.
@@ -72,7 +72,8 @@ impl Segmenter {
 
     /// The first half of [`segment`](Self::segment), after which the picture can be dropped.
     pub fn prepare(&self, crop: &impl AsGrey) -> Crop {
-        Crop(picture::standardise(&picture::resize(crop, self.network.model().graph().input())))
+        let model = self.network.model();
+        Crop(model.preprocessing().apply(&picture::resize(crop, model.input_size())))
     }
 
     /// The second half, for a batch.

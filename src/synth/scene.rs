@@ -5,9 +5,9 @@ use image::GrayImage;
 use super::camera::{self, Lens};
 use super::canvas::Canvas;
 use super::{Materials, Medium, Rng, Sample};
-use crate::engine::model::Alphabet;
 use crate::geometry::{Point, Quad, Size};
 use crate::ocr::score::IGNORED;
+use crate::ocr::{REGION_LABELS, RIM};
 
 /// The heights, in pixels, of the words that a detector is taught to find.
 pub(super) const FOUND: (f32, f32) = (6.0, 48.0);
@@ -26,7 +26,7 @@ pub struct Scene {
 impl Scene {
     /// As a detector's sample, with labels for a map of this `size`.
     pub fn into_sample(self, size: Size) -> Sample {
-        let [rim, core] = Alphabet::REGIONS;
+        let [rim, core] = REGION_LABELS;
         let (mut labels, scale) = (vec!['\0'; size.area()], self.picture.width() as f32 / size.width as f32);
         let mut fill = |quad: Quad, label: char| {
             for (at, _) in pixels_in(quad, size, scale) {
@@ -46,7 +46,7 @@ impl Scene {
             .map(|(quad, _)| quad.grown((0.22 * quad.height() - quad.length() / 2.0).max(0.0), 0.0));
         boxes.clone().for_each(|quad| fill(quad, rim));
         for quad in boxes {
-            let thickness = Alphabet::RIM * quad.height().min(quad.length());
+            let thickness = RIM * quad.height().min(quad.length());
             fill(quad.grown(-thickness, -thickness), core);
         }
         Sample { crop: self.picture, labels, text: String::new() }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 pub(crate) use softmax::{largest, log_softmax};
 pub(crate) use tiles::{Row, Tiled};
 
-use crate::engine::model::{Model, Task};
+use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Network};
 use crate::error::{Error, Result};
 
@@ -25,18 +25,18 @@ pub(crate) fn each<P: Sync, T: Send>(
     Ok(done.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-/// Loads a model if it is trained, and for this task.
-pub(crate) fn load(engine: &Engine, model: Model, task: Task) -> Result<Network> {
-    let (name, own) = (model.name(), model.task());
-    let job = |task| match task {
-        Task::Segment => "labels pixels",
-        Task::Read => "reads lines",
-        Task::Detect => "finds words",
-        Task::Braille => "finds Braille cells",
+/// Loads a model if it is trained, and has the `wanted` head.
+pub(crate) fn load(engine: &Engine, model: Model, wanted: Head) -> Result<Network> {
+    let (name, head) = (model.name(), model.head());
+    let job = |head| match head {
+        Head::PixelClasses => "labels pixels",
+        Head::Ctc => "reads lines",
+        Head::WordRegions => "finds words",
+        Head::BrailleCells => "finds Braille cells",
     };
     Err(Error::Input(match model.provenance.images {
         0 => format!("{name} has not been trained: its weights are random, and only serve for timing"),
-        _ if own != task => format!("{name} {}, and this needs a model that {}", job(own), job(task)),
+        _ if head != wanted => format!("{name} {}, and this needs a model that {}", job(head), job(wanted)),
         _ => return engine.load(model),
     }))
 }

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use crate::engine::{Extras, Network, Output};
 use crate::error::Result;
 use crate::geometry::{Rectangle, Size};
-use crate::picture;
 
 /// The most pixels along a tile's own part, and what it sees of its neighbours' on each side.
 const TILE: usize = 768;
@@ -54,7 +53,7 @@ impl Tiled {
         let run = |[[rows, seen_rows], [columns, seen_columns]]: [[Range<usize>; 2]; 2]| {
             let (left, top, stride) = (seen_columns.start, seen_rows.start, self.stride);
             let size = Size { height: seen_rows.len(), width: seen_columns.len() };
-            let levels = picture::standardise_locally(&cut(Rectangle { left, top, size }));
+            let levels = self.network.model().preprocessing().apply(&cut(Rectangle { left, top, size }));
             let [height, width] = [size.height, size.width].map(|seen| seen.next_multiple_of(self.multiple));
             let mut input = vec![0; height * width];
             for (row, levels) in input.chunks_mut(width).zip(levels.chunks(size.width)) {

@@ -6,7 +6,7 @@ use bcednet::{Device, Engine, Error, Extras, Kernel, Options, Output, Simd, Tile
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 
-use crate::graphs::{self, Dice, assert_close, seeded};
+use crate::graphs::{self, Rng, assert_close, seeded};
 
 /// A model, a batch, and what the reference makes of it.
 struct Case {
@@ -17,22 +17,22 @@ struct Case {
 }
 
 impl Case {
-    fn new(model: Model, images: usize, width: usize, dice: &mut Dice) -> Self {
+    fn new(model: Model, images: usize, width: usize, rng: &mut Rng) -> Self {
         let size = Size { width, ..model.graph().input() };
-        let pictures = graphs::pictures(images * size.area(), dice);
+        let pictures = graphs::pictures(images * size.area(), rng);
         let expected = reference::run(&model, &pictures, size).unwrap();
         Self { model, pictures, size, expected }
     }
 
     fn random(seed: u64) -> Self {
-        let dice = &mut Dice::seed_from_u64(seed);
-        let model = Model::random(graphs::architecture(dice.random_range(2..7), dice), seed).unwrap();
-        let width = model.graph().input().width * dice.random_range(1..3);
-        Self::new(model, graphs::pick(&[1, 2, 3, 7, 19], dice), width, dice)
+        let rng = &mut Rng::seed_from_u64(seed);
+        let model = Model::random(graphs::architecture(rng.random_range(2..7), rng), seed).unwrap();
+        let width = model.graph().input().width * rng.random_range(1..3);
+        Self::new(model, graphs::pick(&[1, 2, 3, 7, 19], rng), width, rng)
     }
 
     fn named(name: &str, images: usize, width: usize) -> Self {
-        Self::new(Model::named(name).unwrap(), images, width, &mut Dice::seed_from_u64(0))
+        Self::new(Model::named(name).unwrap(), images, width, &mut Rng::seed_from_u64(0))
     }
 
     fn check_on(&self, engine: &Engine) {
@@ -83,6 +83,8 @@ proptest! {
 /// Each kind of shader once, on sizes that no tile divides, with a depth that is staged in two parts.
 const EVERY_STEP: &str = r#"
     name = "every-step"
+    head = "pixel-classes"
+    preprocessing = "global"
     alphabet = "abc"
     graph.input = { height = 12, width = 20 }
     graph.blocks = [
@@ -97,7 +99,7 @@ const EVERY_STEP: &str = r#"
 #[test]
 fn every_tile_matches_the_reference() {
     let model = Model::random(toml::from_str(EVERY_STEP).unwrap(), 0).unwrap();
-    let case = Case::new(model, 5, 20, &mut Dice::seed_from_u64(0));
+    let case = Case::new(model, 5, 20, &mut Rng::seed_from_u64(0));
     let engine = Engine::new(gpu()).unwrap();
     let is_lavapipe = engine.name().contains("llvmpipe") && cfg!(target_arch = "x86_64");
     assert!(!is_lavapipe || engine.tiles() == Tile::ALL);
@@ -183,7 +185,7 @@ fn eight_threads_on_one_network_get_the_results_of_one() {
 #[test]
 fn the_random_graphs_have_every_kind_of_step() {
     let graphs: Vec<_> =
-        (0..100).map(|seed| graphs::architecture(5, &mut Dice::seed_from_u64(seed)).graph).collect();
+        (0..100).map(|seed| graphs::architecture(5, &mut Rng::seed_from_u64(seed)).graph).collect();
     let nodes = || graphs.iter().flat_map(|graph| graph.nodes());
     let links = || nodes().flat_map(|node| &node.links);
     assert!(

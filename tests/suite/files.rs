@@ -13,7 +13,7 @@ use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
 use crate::command::{run, run_with};
-use crate::graphs::{Dice, seeded};
+use crate::graphs::{Rng, seeded};
 use crate::pictures::{LINE, WORD, grey, save, truth};
 
 /// Copies of the sample line that ImageMagick and libtiff have saved in forms which `image` cannot write.
@@ -213,12 +213,12 @@ proptest! {
 
     #[test]
     fn a_damaged_picture_is_refused_or_has_all_its_pixels(seed: u64, file: prop::sample::Index) {
-        let (dice, files) = (&mut Dice::seed_from_u64(seed), Vec::from_iter(picture::files_in(Path::new(FORMATS), |_| true).flatten()));
+        let (rng, files) = (&mut Rng::seed_from_u64(seed), Vec::from_iter(picture::files_in(Path::new(FORMATS), |_| true).flatten()));
         let mut bytes = fs::read(file.get(&files)).unwrap();
         for _ in 0..2 {
             // Headers lie at the start, and a TIFF's at the end.
-            let (length, near) = (bytes.len(), dice.random_range(0..250));
-            bytes[if dice.random() { near } else { length - 1 - near }] = dice.random();
+            let (length, near) = (bytes.len(), rng.random_range(0..250));
+            bytes[if rng.random() { near } else { length - 1 - near }] = rng.random();
         }
         for picture in picture::pages_of(&bytes[..]).into_iter().flat_map(|page| page?.decode()) {
             prop_assert_eq!(picture.as_grey().pixels().len(), picture.width() as usize * picture.height() as usize);

@@ -9,7 +9,7 @@ use bcednet::segment::score::SegmentScore;
 use bcednet::{Device, Engine, Options, Reader, Segmenter};
 use rand::{RngExt, SeedableRng};
 
-use crate::graphs::Dice;
+use crate::graphs::Rng;
 use crate::pictures::{LINE, WORD, grey, padded, real_data, truth};
 
 pub fn engine(device: Device) -> Engine {
@@ -81,13 +81,13 @@ fn colour_depth_margins_and_turns_do_not_change_the_text() {
 
 #[test]
 fn a_crop_without_text_gives_none() {
-    let dice = &mut Dice::seed_from_u64(0);
+    let rng = &mut Rng::seed_from_u64(0);
     let crops = [
         GrayImage::new(1, 1),
         GrayImage::new(0, 0),
         GrayImage::from_pixel(32, 4000, Luma([200])),
         GrayImage::from_fn(200, 40, |x, _| Luma([x as u8])),
-        GrayImage::from_fn(200, 40, |_, _| Luma([dice.random_range(100..140)])),
+        GrayImage::from_fn(200, 40, |_, _| Luma([rng.random_range(100..140)])),
     ];
     let segmenter = Segmenter::new(&engine(Device::Cpu)).unwrap();
     for (crop, reading) in crops.iter().zip(reader().read_crops(&crops).unwrap()) {
@@ -121,9 +121,9 @@ fn only_allowed_characters_come_out() {
 
 #[test]
 fn a_lexicon_gives_its_nearest_entry_as_written() {
-    let dice = &mut Dice::seed_from_u64(0);
+    let rng = &mut Rng::seed_from_u64(0);
     let mut entries: Vec<String> =
-        (0..100_000).map(|_| (0..8).map(|_| dice.random_range('a'..='z')).collect()).collect();
+        (0..100_000).map(|_| (0..8).map(|_| rng.random_range('a'..='z')).collect()).collect();
     let near = format!("{}x", truth(WORD).to_lowercase());
     entries.push(near.clone());
     entries.extend(truth(LINE).split(' ').map(str::to_uppercase));

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bcednet::geometry::Size;
-use bcednet::model::Task;
+use bcednet::model::Head;
+use bcednet::ocr::REGION_LABELS;
 use bcednet::ocr::score::has_scenes;
 use bcednet::picture;
 use bcednet::synth::braille::{Page, RealPages, render_tile};
@@ -51,7 +52,7 @@ pub struct Feed {
     crops: RealCrops,
     scenes: RealScenes,
     pages: RealPages,
-    task: Task,
+    head: Head,
     /// What the samples are made of, for the log and the provenance.
     pub description: String,
     recipe: Recipe,
@@ -60,16 +61,16 @@ pub struct Feed {
 impl Feed {
     pub fn new(recipe: &Recipe, materials: &Path, data: &Path) -> Result<Self> {
         let renders = recipe.data.crop_share < 1.0;
-        let task = recipe.architecture().task();
-        let open = || match task {
-            Task::Read => Materials::for_alphabet(materials, Fonts::Training, &recipe.alphabet),
+        let head = recipe.head;
+        let open = || match head {
+            Head::Ctc => Materials::for_alphabet(materials, Fonts::Training, &recipe.alphabet),
             _ => Materials::open(materials, Fonts::Training),
         };
         let mut materials = renders.then(open).transpose()?;
         let mut sources: Vec<_> =
             materials.iter().map(|materials| format!("rendered from {materials}")).collect();
-        let mut crops = match task {
-            Task::Segment => RealCrops::with_pixel_labels(),
+        let mut crops = match head {
+            Head::PixelClasses => RealCrops::with_pixel_labels(),
             _ => RealCrops::for_alphabet(&recipe.alphabet),
         };
         let mut scenes = RealScenes::default();
@@ -87,10 +88,10 @@ impl Feed {
         }
         for folder in &recipe.data.crops {
             let path = data.join(folder);
-            let count = match task {
-                Task::Braille if !has_scenes(&path) => pages.add(&path),
-                Task::Braille | Task::Detect => scenes.add(&path),
-                Task::Read | Task::Segment => crops.add(&path),
+            let count = match head {
+                Head::BrailleCells if !has_scenes(&path) => pages.add(&path),
+                Head::BrailleCells | Head::WordRegions => scenes.add(&path),
+                _ => crops.add(&path),
             };
             let count = count.context("the pictures to train on")?;
             ensure!(count > 0, "{}: none of its pictures can be trained on", folder.display());
@@ -101,7 +102,7 @@ impl Feed {
             crops,
             scenes,
             pages,
-            task,
+            head,
             description: sources.join("; "),
             recipe: recipe.clone(),
         })
@@ -110,7 +111,7 @@ impl Feed {
     /// The size of the pictures in the batch that starts with sample number `first`.
     pub fn size(&self, first: u64) -> Size {
         let input = self.recipe.graph.input();
-        if self.task != Task::Read {
+        if self.head != Head::Ctc {
             return input;
         }
         let number = first / self.recipe.schedule.batch as u64;
@@ -152,13 +153,13 @@ impl Feed {
 
     fn sample(&self, size: Size, index: u64) -> Sample {
         let ((index, is_crop), data) = (self.choose(index), &self.recipe.data);
-        if self.task == Task::Detect {
+        if self.head == Head::WordRegions {
             let photo = is_crop.then(|| self.scenes.sample(size, data.seed, index)).flatten();
             let scene =
                 photo.or_else(|| Some(render_scene(self.materials.as_ref()?, size, data.seed, index)));
             return scene.expect("photographs or materials").into_sample(self.recipe.graph.output().size);
         }
-        let render = if self.task == Task::Read { render_line } else { render_word };
+        let render = if self.head == Head::Ctc { render_line } else { render_word };
         let crop = is_crop.then(|| self.crops.sample(size, data.seed, index)).flatten();
         crop.or_else(|| Some(render(self.materials.as_ref()?, size, data.seed, index)))
             .expect("without materials, the size is that of a crop")
@@ -170,19 +171,20 @@ impl Feed {
         let class = |character: char| match character {
             '\0' => 0,
             Sample::UNLABELLED => -1,
+            _ if self.head == Head::WordRegions => 1 + i16::from(character == REGION_LABELS[1]),
             _ => alphabet.class(character) as i16,
         };
-        let (standardise, map): (fn(&_) -> _, _) = match self.task {
-            Task::Braille => return self.pages(first, size),
-            Task::Detect => (picture::standardise_locally, self.recipe.graph.output().size),
-            Task::Read | Task::Segment => (picture::standardise, size),
+        let map = match self.head {
+            Head::BrailleCells => return self.pages(first, size),
+            Head::WordRegions => self.recipe.graph.output().size,
+            _ => size,
         };
         let prepare = |offset: usize| {
             let Sample { crop, labels, text } = self.sample(size, first + offset as u64);
             let mut labels: Vec<_> = labels.into_iter().map(class).collect();
             labels.resize(map.area(), -1);
             (
-                standardise(&crop),
+                self.recipe.preprocessing.apply(&crop),
                 (labels, text.chars().map(class).filter(|&class| class > 0).map(i64::from).collect()),
             )
         };
@@ -200,7 +202,7 @@ impl Feed {
         let (map, count) = (self.recipe.graph.output().size, self.recipe.schedule.batch);
         let prepare = |offset: usize| {
             let page = self.page(size, first + offset as u64);
-            (picture::standardise_locally(&page.picture), page.targets(map))
+            (self.recipe.preprocessing.apply(&page.picture), page.targets(map))
         };
         let (inputs, targets): (Vec<_>, Vec<_>) = (0..count).into_par_iter().map(prepare).unzip();
         let shape = [count, map.height, map.width].map(|side| side as i64);

@@ -1,10 +1,10 @@
 //! Checkpoints: safetensors files of float weights, with or without the state that resumes a run.
 
-use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use bcednet::model::container::{self, Container};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,6 @@ use tch::{Device, Kind, Tensor};
 use crate::recipe::Recipe;
 
 const KEY: &str = "bcednet-checkpoint";
-const FORMAT: u32 = 1;
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +26,6 @@ pub struct Progress {
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
-    format: u32,
     pub recipe: Recipe,
     pub progress: Progress,
 }
@@ -47,11 +45,11 @@ pub fn save<'a>(
         (name, tensor.size().iter().map(|&side| side as usize).collect::<Vec<_>>(), bytes)
     };
     let copies: Vec<_> = tensors.map(copy).collect();
-    let views =
-        copies.iter().map(|(name, shape, bytes)| Ok((name, TensorView::new(dtype, shape.clone(), bytes)?)));
-    let header = serde_json::to_string(&Header { format: FORMAT, recipe: recipe.clone(), progress })?;
-    let metadata = HashMap::from([(KEY.to_owned(), header)]);
-    replace(path, &safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(metadata))?)
+    let views = copies
+        .iter()
+        .map(|(name, shape, bytes)| Ok((name.to_string(), TensorView::new(dtype, shape.clone(), bytes)?)));
+    let header = Header { recipe: recipe.clone(), progress };
+    replace(path, &container::write(KEY, &header, views.collect::<Result<_>>()?))
 }
 
 /// Writes a file so that a kill leaves the old one or the new one, whole.
@@ -75,18 +73,9 @@ pub struct Checkpoint {
 impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path)?;
-        let (_, metadata) =
-            SafeTensors::read_metadata(&bytes).context("truncated, or not a safetensors file")?;
-        let header = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY));
-        let header =
-            header.context("not a bcednet checkpoint (an exported model cannot be trained further)")?;
-        let header: serde_json::Value = serde_json::from_str(header)?;
-        ensure!(
-            header["format"] == FORMAT,
-            "it has format {}, and this release reads {FORMAT}",
-            header["format"]
-        );
-        Ok(Self { header: serde_json::from_value(header)?, bytes })
+        let file = Container::read(KEY, &bytes)?;
+        let file = file.context("not a bcednet checkpoint (an exported model cannot be trained further)")?;
+        Ok(Self { header: file.header()?, bytes })
     }
 
     /// Overwrites each of `tensors` with the one of its name.

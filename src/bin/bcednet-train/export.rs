@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use bcednet::model::{Architecture, Model, Prior, Provenance};
+use bcednet::model::{Architecture, Model, Prior};
 use bcednet::{Device, Engine, Extras, Options};
 use tch::Kind;
 
@@ -51,7 +51,7 @@ pub fn export(network: &Network, recipe: &Recipe, feed: &Feed, dev: &[DevSet], i
         notes.insert(format!("{}{decoding}", set.name), rounded);
     }
     let mut model = exported.model().clone();
-    model.provenance = Provenance { images, notes };
+    (model.provenance.images, model.provenance.notes) = (images, notes);
     if model.lstm_weights().is_some() {
         let lists = feed.materials.as_ref().map(|materials| materials.word_lists()).unwrap_or_default();
         model.prior =

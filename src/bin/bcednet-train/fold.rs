@@ -16,13 +16,13 @@ const MOST_FILTER_MASS: f64 = 60_000.0;
 
 /// A batch norm as `(slope·x + intercept) / 2^shift`. Before a threshold it stays as trained; otherwise
 /// slopes and intercepts are whole numbers.
-struct Line {
+struct Scaling {
     slopes: Tensor,
     intercepts: Tensor,
     shift: u32,
 }
 
-impl Line {
+impl Scaling {
     /// Rounds with the largest shift at which no `x` within `bounds` overflows.
     fn rounded(slopes: Tensor, intercepts: Tensor, bounds: &Tensor) -> Self {
         let reach = (slopes.abs() * bounds + intercepts.abs() + 1.0).max().double_value(&[]);
@@ -50,8 +50,8 @@ fn integers<T: tch::kind::Element + Copy>(tensor: &Tensor) -> Vec<T> {
 struct RoundedBlock {
     /// Whole numbers: ±1 or 8 bits.
     weights: Tensor,
-    norm: Line,
-    merge: Option<Line>,
+    norm: Scaling,
+    merge: Option<Scaling>,
 }
 
 /// A network rounded as the engine rounds. It runs in f64, which holds every integer involved exactly, on the
@@ -77,7 +77,7 @@ impl<'a> Rounded<'a> {
         self.network.graph.nodes().iter().map(|node| fold(node, &self.blocks[&node.block.name])).collect()
     }
 
-    fn line(&self, node: &Node, part: Part) -> &Line {
+    fn line(&self, node: &Node, part: Part) -> &Scaling {
         let block = &self.blocks[&node.block.name];
         block.merge.as_ref().filter(|_| part == Part::Merge).unwrap_or(&block.norm)
     }
@@ -108,13 +108,13 @@ fn round(network: &Network, node: &Node) -> RoundedBlock {
     let (slopes, intercepts) = network.line(node, Part::Norm);
     let slopes = slopes * unit;
     let norm = match node.yields {
-        Yield::Bits => Line { slopes, intercepts, shift: 0 },
-        Yield::Values => Line::to_nearest(slopes * value_unit, intercepts * value_unit, &bounds),
-        Yield::Scores => Line::rounded(slopes, intercepts, &bounds),
+        Yield::Bits => Scaling { slopes, intercepts, shift: 0 },
+        Yield::Values => Scaling::to_nearest(slopes * value_unit, intercepts * value_unit, &bounds),
+        Yield::Scores => Scaling::rounded(slopes, intercepts, &bounds),
     };
     let merge = (!node.links.is_empty()).then(|| {
         let (slopes, intercepts) = network.line(node, Part::Merge);
-        Line::to_nearest(slopes, intercepts * value_unit, &Tensor::from(-f64::from(i16::MIN)))
+        Scaling::to_nearest(slopes, intercepts * value_unit, &Tensor::from(-f64::from(i16::MIN)))
     });
     RoundedBlock { weights, norm, merge }
 }
@@ -142,9 +142,9 @@ fn fold(node: &Node, block: &RoundedBlock) -> Layer {
         Norm::Thresholds(channels.map(threshold).collect())
     } else {
         let intercepts = &block.norm.intercepts - &slopes * offsets;
-        Norm::Affine(Line { slopes, intercepts, shift: block.norm.shift }.affine())
+        Norm::Affine(Scaling { slopes, intercepts, shift: block.norm.shift }.affine())
     };
-    Layer { filters, norm, merge: block.merge.as_ref().map(Line::affine) }
+    Layer { filters, norm, merge: block.merge.as_ref().map(Scaling::affine) }
 }
 
 impl Arithmetic for Rounded<'_> {

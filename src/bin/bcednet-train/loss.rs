@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bcednet::braille::output;
+use bcednet::model::Head;
 use tch::{Kind, Reduction, Tensor};
 
 use crate::batch::Batch;
@@ -14,16 +15,23 @@ const SIDE_BACKGROUND: f64 = 0.1;
 /// An edge pixel counts this many times, so that a score of 0.8 is little more than an even chance.
 const EDGE_WEIGHT: f64 = 3.0;
 
-/// The loss on the network's own output, which is its last block's or its head's.
-pub fn main(network: &Network, last: &Tensor, batch: &Batch) -> Tensor {
-    if batch.labels.dim() == 4 {
-        return braille(&last.to_kind(Kind::Float), &batch.labels);
+/// The loss on the network's own output, as its head defines it.
+pub fn main(head: Head, network: &Network, last: &Tensor, batch: &Batch) -> Tensor {
+    match head {
+        Head::Ctc => ctc(network, last, batch),
+        Head::BrailleCells => braille(&last.to_kind(Kind::Float), &batch.labels),
+        Head::PixelClasses | Head::WordRegions => cross_entropy(last, &batch.labels),
+        other => unreachable!("{other:?} has no loss"),
     }
-    if network.graph.lstm().is_none() {
-        let log_probabilities = last.to_kind(Kind::Float).flatten(0, 2).log_softmax(1, None);
-        let labels = cells(&batch.labels, last);
-        return -(log_probabilities.gather(1, &labels.clamp_min(0), false) * labels.ge(0)).mean(None);
-    }
+}
+
+fn cross_entropy(scores: &Tensor, labels: &Tensor) -> Tensor {
+    let log_probabilities = scores.to_kind(Kind::Float).flatten(0, 2).log_softmax(1, None);
+    let labels = cells(labels, scores);
+    -(log_probabilities.gather(1, &labels.clamp_min(0), false) * labels.ge(0)).mean(None)
+}
+
+fn ctc(network: &Network, last: &Tensor, batch: &Batch) -> Tensor {
     let log_probabilities = head::logits(&network.parameters, last).log_softmax(2, None).transpose(0, 1);
     let steps = vec![last.size()[2]; batch.texts.len()];
     let lengths: Vec<_> = batch.texts.iter().map(|text| text.len() as i64).collect();

@@ -91,10 +91,10 @@ fn minutes(text: &str) -> Result<Duration> {
 }
 
 fn cpu_has_bf16() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx512bf16");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
+    cfg_select! {
+        target_arch = "x86_64" => is_x86_feature_detected!("avx512bf16"),
+        _ => false,
+    }
 }
 
 fn run(args: Args) -> Result<()> {

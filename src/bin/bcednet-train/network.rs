@@ -37,7 +37,7 @@ impl Network {
         let (mut parameters, mut statistics) = (head::initial(architecture), Tensors::new());
         let options = (Kind::Float, Device::Cpu);
         let uniform = |shape: &[i64], spread: f64| Tensor::empty(shape, options).uniform_(-spread, spread);
-        let (graph, classes) = (&architecture.graph, architecture.alphabet.classes() as i64);
+        let (graph, classes) = (&architecture.graph, architecture.outputs() as i64);
         for node in graph.nodes() {
             let [filters, side, inputs] =
                 [node.block.channels, node.block.kernel, node.input.channels].map(|n| n as i64);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use bcednet::bits::WORD;
-use bcednet::model::{Alphabet, Architecture, Graph, Task};
+use bcednet::model::{Alphabet, Architecture, Graph, Head, Preprocessing};
 use serde::{Deserialize, Serialize};
 
 const BUILT_IN: [(&str, &str); 7] = [
@@ -18,16 +18,55 @@ const BUILT_IN: [(&str, &str); 7] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(from = "StatedRecipe")]
 pub struct Recipe {
     pub name: String,
+    pub head: Head,
+    pub preprocessing: Preprocessing,
     pub alphabet: Alphabet,
     pub graph: Graph,
-    #[serde(default)]
     pub data: Data,
-    #[serde(default)]
     pub loss: Loss,
     pub schedule: Schedule,
+}
+
+/// A recipe as a file or a checkpoint holds it. One of format 1 states no head.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StatedRecipe {
+    name: String,
+    head: Option<Head>,
+    preprocessing: Option<Preprocessing>,
+    #[serde(default)]
+    alphabet: Alphabet,
+    graph: Graph,
+    #[serde(default)]
+    data: Data,
+    #[serde(default)]
+    loss: Loss,
+    schedule: Schedule,
+}
+
+impl From<StatedRecipe> for Recipe {
+    fn from(stated: StatedRecipe) -> Self {
+        let StatedRecipe { name, head, preprocessing, alphabet, graph, data, loss, schedule } = stated;
+        let Architecture { name, head, preprocessing: usual, alphabet, graph } = match head {
+            Some(head) => {
+                Architecture { name, head, preprocessing: head.usual_preprocessing(), alphabet, graph }
+            }
+            None => Architecture::from_format_1(name, alphabet, graph),
+        };
+        Self {
+            name,
+            head,
+            preprocessing: preprocessing.unwrap_or(usual),
+            alphabet,
+            graph,
+            data,
+            loss,
+            schedule,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -133,7 +172,7 @@ impl Recipe {
             ensure!(graph.position(side).is_some(), "loss.sides names {side:?}, which is not a block");
         }
         ensure!(
-            self.architecture().task() != Task::Braille || (loss.sides.is_empty() && data.dev.is_empty()),
+            self.head != Head::BrailleCells || (loss.sides.is_empty() && data.dev.is_empty()),
             "a Braille recipe takes no loss.sides or data.dev: score it with `bcednet eval braille`"
         );
         ensure!(loss.sides.is_empty() || loss.side_weight > 0.0, "loss.sides needs a loss.side_weight");
@@ -166,7 +205,13 @@ impl Recipe {
     }
 
     pub fn architecture(&self) -> Architecture {
-        Architecture { name: self.name.clone(), alphabet: self.alphabet.clone(), graph: self.graph.clone() }
+        Architecture {
+            name: self.name.clone(),
+            head: self.head,
+            preprocessing: self.preprocessing,
+            alphabet: self.alphabet.clone(),
+            graph: self.graph.clone(),
+        }
     }
 
     /// Multiplies the width of every block but one that gives scores, rounding up to whole words.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use bcednet::dataset::read_labels;
 use bcednet::geometry::Size;
-use bcednet::model::{Architecture, Prediction, VALUE_BITS};
+use bcednet::model::{Architecture, Head, Prediction, VALUE_BITS};
 use bcednet::ocr::decode::Columns;
 use bcednet::ocr::score::ReadScore;
 use bcednet::segment::score::{SegmentScore, Truth};
@@ -57,13 +57,13 @@ pub fn check_export(
     let (_guard, model) = (tch::no_grad_guard(), exported.model());
     let last = forward(&network.graph, &Rounded::new(network)?, &stack(pictures, size)).pop();
     let bits = if model.lstm_weights().is_some() { VALUE_BITS } else { model.score_bits() };
-    let own = output(network, &last.expect("a last block"), bits)?;
+    let expected = output(network, &last.expect("a last block"), bits)?;
     let found = exported.run(pictures, size, Extras::default())?;
-    let [own_columns, found_columns] =
-        [own.logits, found.logits].map(|logits| Columns::from_logits(logits, model.alphabet().classes()));
-    let mut pairs = own_columns.steps().flatten().zip(found_columns.steps().flatten());
+    let [expected_columns, found_columns] =
+        [expected.logits, found.logits].map(|logits| Columns::from_logits(logits, model.outputs()));
+    let mut pairs = expected_columns.steps().flatten().zip(found_columns.steps().flatten());
     ensure!(
-        own.predictions == found.predictions
+        expected.predictions == found.predictions
             && pairs.all(|(a, b)| (a.exp() - b.exp()).abs() < HEAD_TOLERANCE),
         "the exported model does not give the trained network's results"
     );
@@ -86,18 +86,19 @@ impl DevSet {
     /// The score of one way to `run` a network. A reader takes its best path, with no prior.
     pub fn score(
         &self,
-        Architecture { graph, alphabet, .. }: &Architecture,
+        Architecture { head, preprocessing, graph, alphabet, .. }: &Architecture,
         run: impl Fn(&[i8], Size) -> Result<Output>,
     ) -> Result<String> {
-        let run = |truth: &Truth, size| run(&picture::standardise(&picture::resize(&truth.crop, size)), size);
+        let run = |truth: &Truth, size| run(&preprocessing.apply(&picture::resize(&truth.crop, size)), size);
         let input = graph.input();
-        if graph.lstm().is_some() {
+        if *head == Head::Ctc {
             let mut score = ReadScore::default();
             for truth in &self.truths {
                 let aspect = truth.crop.width() as f32 / truth.crop.height() as f32;
                 let size = Size { width: picture::line_width(aspect, input.height), ..input };
                 let path = Columns::from_logits(run(truth, size)?.logits, alphabet.classes()).best_path();
-                let text: String = path.iter().filter_map(|own| alphabet.character(own.class)).collect();
+                let text: String =
+                    path.iter().filter_map(|emission| alphabet.character(emission.class)).collect();
                 score.add(&truth.text, text.trim());
             }
             return Ok(score.to_string());

@@ -3,23 +3,27 @@
 #[path = "../../../tests/suite/graphs.rs"]
 mod graphs;
 
-use bcednet::model::Model;
+use std::path::Path;
+
+use bcednet::model::container::Container;
+use bcednet::model::{Head, Model, Preprocessing};
 use bcednet::{Extras, reference};
-use graphs::Dice;
+use graphs::Rng;
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use tch::{Device, Kind, Tensor};
 
 use crate::batch::stack;
+use crate::checkpoint::{self, Checkpoint, Header};
 use crate::forward::forward;
 use crate::network::{Float, Network, Statistics};
 use crate::recipe::Recipe;
 use crate::{export, score};
 
 /// Gives a fifth of the batch norms' scales a zero, and half of the rest a minus sign.
-fn scramble_norms(network: &Network, dice: &mut Dice) {
+fn scramble_norms(network: &Network, rng: &mut Rng) {
     for (name, tensor) in &network.parameters {
-        let mut draw = || match dice.random_range(-1.5..1.5f32) {
+        let mut draw = || match rng.random_range(-1.5..1.5f32) {
             scale if name.ends_with(".scale") && scale.abs() < 0.3 => 0.0,
             number => number,
         };
@@ -35,11 +39,11 @@ proptest! {
 
     #[test]
     fn the_export_and_the_reference_give_the_rounded_networks_results(seed: u64) {
-        let dice = &mut Dice::seed_from_u64(seed);
-        let architecture = graphs::architecture(dice.random_range(2..7), dice);
+        let rng = &mut Rng::seed_from_u64(seed);
+        let architecture = graphs::architecture(rng.random_range(2..7), rng);
         let (network, size) = (Network::new(&architecture, &[], seed, Device::Cpu), architecture.graph.input());
-        scramble_norms(&network, dice);
-        let pictures = graphs::pictures(4 * size.area(), dice);
+        scramble_norms(&network, rng);
+        let pictures = graphs::pictures(4 * size.area(), rng);
         let settle = Float { network: &network, statistics: Statistics::Tracked(1.0), kind: Kind::Float, hardness: 1.0 };
         forward(&network.graph, &settle, &stack(&pictures, size));
 
@@ -55,11 +59,11 @@ proptest! {
 #[test]
 fn the_check_of_an_export_notices_another_networks() {
     let architecture = Recipe::open("segment".as_ref()).unwrap().architecture();
-    let [own, other] = [1, 2].map(|seed| Network::new(&architecture, &[], seed, Device::Cpu));
+    let [network, other] = [1, 2].map(|seed| Network::new(&architecture, &[], seed, Device::Cpu));
     let size = architecture.graph.input();
-    let pictures = graphs::pictures(size.area(), &mut Dice::seed_from_u64(0));
+    let pictures = graphs::pictures(size.area(), &mut Rng::seed_from_u64(0));
     assert!(
-        score::check_export(&own, &export::load(&other, architecture).unwrap(), &pictures, size).is_err()
+        score::check_export(&network, &export::load(&other, architecture).unwrap(), &pictures, size).is_err()
     );
 }
 
@@ -75,4 +79,47 @@ fn the_papers_rate_falls_by_a_tenth_after_each_pass() {
     let schedule = Recipe::open("paper".as_ref()).unwrap().schedule;
     let rates = [0.5, 1.5, 2.5].map(|passes| (schedule.rate(passes / 50.0) * 1e6).round());
     assert_eq!(rates, [2000.0, 1800.0, 1620.0]);
+}
+
+#[test]
+fn a_recipe_that_states_no_head_means_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("recipe.toml");
+    for (name, alphabet) in [("reader", ""), ("paper", ""), ("braille", "alphabet = '←↑→↓⠁⠂⠄⠈⠐⠠⠿—╲↔'")]
+    {
+        let text = std::fs::read_to_string(format!("assets/recipes/{name}.toml")).unwrap();
+        let older =
+            text.lines().filter(|line| !line.starts_with("head =") && !line.starts_with("preprocessing ="));
+        std::fs::write(&path, Vec::from_iter([alphabet].into_iter().chain(older)).join("\n")).unwrap();
+        assert_eq!(Recipe::open(&path).unwrap(), Recipe::open(name.as_ref()).unwrap());
+    }
+}
+
+#[test]
+fn a_format_1_checkpoint_opens_whole_and_is_saved_with_a_checksum() {
+    let folder = tempfile::tempdir().unwrap();
+    let (original, saved) =
+        (Path::new("assets/checkpoints/segment.safetensors"), folder.path().join("saved"));
+    let bytes = std::fs::read(original).unwrap();
+    let stored = Container::read("bcednet-checkpoint", &bytes).unwrap().unwrap();
+    assert_eq!(stored.format, 1, "keep a checkpoint of the first release for this test");
+
+    let checkpoint = Checkpoint::open(original).unwrap();
+    let Header { recipe, progress } = &checkpoint.header;
+    assert_eq!(
+        (recipe.head, recipe.preprocessing, progress.images),
+        (Head::PixelClasses, Preprocessing::Global, 249_728)
+    );
+    let network = Network::new(&recipe.architecture(), &recipe.loss.sides, 0, Device::Cpu);
+    let weights = || network.parameters.iter().chain(&network.statistics);
+    checkpoint.restore(weights()).unwrap();
+    checkpoint::save(&saved, recipe, *progress, weights(), Kind::BFloat16).unwrap();
+    assert_eq!(Checkpoint::open(&saved).unwrap().header.recipe, *recipe);
+
+    let mut bytes = std::fs::read(&saved).unwrap();
+    let again = Container::read("bcednet-checkpoint", &bytes).unwrap().unwrap().tensors;
+    assert!(stored.tensors.iter().all(|(name, tensor)| again.tensor(name).unwrap() == tensor));
+    *bytes.last_mut().unwrap() ^= 1;
+    std::fs::write(&saved, bytes).unwrap();
+    assert!(Checkpoint::open(&saved).is_err_and(|error| error.to_string().contains("checksum")));
 }

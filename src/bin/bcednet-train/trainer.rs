@@ -160,7 +160,7 @@ impl<'a> Trainer<'a> {
     fn step(&mut self, batch: Batch, shard_pool: &rayon::ThreadPool) -> Tensor {
         let (schedule, side_weight) = (&self.recipe.schedule, self.recipe.loss.side_weight);
         let Settings { device, kind, .. } = *self.settings;
-        let hardness = schedule.hardness(self.progress.share);
+        let (head, hardness) = (self.recipe.head, schedule.hardness(self.progress.share));
         let shards: Vec<_> =
             batch.split(schedule.shards, device).map(|shard| (self.network.share(), shard)).collect();
         let learn = |(index, (network, batch)): (usize, (Network, Batch))| {
@@ -171,7 +171,7 @@ impl<'a> Trainer<'a> {
                 &Float { network: &network, statistics, kind, hardness },
                 &batch.pictures,
             );
-            let main = loss::main(&network, &outputs[outputs.len() - 1], &batch);
+            let main = loss::main(head, &network, &outputs[outputs.len() - 1], &batch);
             let sides = loss::sides(&network, &outputs, &batch);
             drop(outputs);
             let parameters: Vec<_> = network.parameters.values().collect();

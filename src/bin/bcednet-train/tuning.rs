@@ -35,7 +35,7 @@ impl Tuning {
     /// crops. A reader's alphabet gains the labels' new characters.
     pub fn apply(&self, recipe: Recipe, from: Option<&Path>) -> Result<Recipe> {
         let Some(from) = from.filter(|_| !self.crops.is_empty()) else { return Ok(recipe) };
-        let Recipe { alphabet, graph, .. } =
+        let Recipe { head, preprocessing, alphabet, graph, .. } =
             Checkpoint::open(from).with_context(|| from.display().to_string())?.header.recipe;
         let labels =
             self.crops.iter().map(|folder| read_labels(folder)).collect::<Result<Vec<_>, _>>()?.concat();
@@ -62,6 +62,8 @@ impl Tuning {
         };
         Recipe {
             name: recipe.name,
+            head,
+            preprocessing,
             alphabet: characters.try_into()?,
             graph,
             data,

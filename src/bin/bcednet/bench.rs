@@ -90,9 +90,9 @@ fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
     let adapter = engine.adapter();
     let (stages, input) = (inspect::stages(&model), model.graph().input());
     let network = engine.load(model)?;
-    let mut dice = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
     let pictures: Vec<i8> =
-        (0..usize::from(args.batch) * input.area()).map(|_| dice.random_range(-55..=55)).collect();
+        (0..usize::from(args.batch) * input.area()).map(|_| rng.random_range(-55..=55)).collect();
     let per_image = |time: Duration| 1e3 * time.as_secs_f64() / f64::from(args.batch);
     let run = |profile| -> Result<_> {
         let start = Instant::now();

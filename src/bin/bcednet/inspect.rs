@@ -12,7 +12,7 @@ use crate::report::{say, table};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An embedded model (detector, reader, segment, paper) or a file
+    /// An embedded model (detector, reader, handwriting, braille, segment, paper) or a file
     #[arg(value_name = "NAME|FILE")]
     model: PathBuf,
 }
@@ -56,7 +56,7 @@ fn block((node, layer): (&Node, &Layer)) -> Stage {
 
 pub fn stages(model: &Model) -> Vec<Stage> {
     let head = model.lstm_weights().zip(model.graph().lstm()).map(|(head, lstm)| {
-        let (columns, classes) = (model.graph().output().size.width, model.alphabet().classes());
+        let (columns, classes) = (model.graph().output().size.width, model.outputs());
         let weights: usize = head.layers().iter().map(|layer| layer.weights.len()).sum();
         Stage {
             name: "lstm".into(),
@@ -79,7 +79,8 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let weights: usize = stages.iter().map(|stage| stage.weights).sum();
     if common.json {
         return say(json!({
-            "name": model.name(), "input": input, "alphabet": model.alphabet(), "macs": macs, "weights": weights,
+            "name": model.name(), "head": model.head(), "preprocessing": model.preprocessing(), "input": input,
+            "alphabet": model.alphabet(), "macs": macs, "weights": weights,
             "bytes": bytes, "provenance": provenance, "blocks": stages,
         }));
     }
@@ -97,7 +98,16 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     };
     let header = ["block", "steps", "output", "GMAC", "weights", "bytes"].map(String::from).to_vec();
     table(&Vec::from_iter([header].into_iter().chain(stages.into_iter().map(row))), 2)?;
-    say(format!("\nalphabet: {}", model.alphabet()))?;
+    for (key, value) in [
+        ("\nhead", json!(model.head())),
+        ("preprocessing", json!(model.preprocessing())),
+        ("alphabet", json!(model.alphabet())),
+    ] {
+        value
+            .as_str()
+            .filter(|text| !text.is_empty())
+            .map_or(Ok(()), |text| say(format!("{key}: {text}")))?;
+    }
     say(match provenance.images {
         0 => "not trained: the weights are seeded random numbers".into(),
         images => format!("trained on {images} images"),

@@ -82,7 +82,7 @@ fn words(node: &Node, tensor: TensorKind) -> usize {
 impl Cpu {
     pub fn new(model: &Model, simd: Simd, kernel: Kernel, threads: Arc<rayon::ThreadPool>) -> Self {
         let blocks = model.blocks().map(|(node, layer)| Lowered::new(node, layer, kernel)).collect();
-        let (head, classes) = (model.lstm_weights().map(head::LstmHead::new), model.alphabet().classes());
+        let (head, classes) = (model.lstm_weights().map(head::LstmHead::new), model.outputs());
         Self { simd, threads, plan: Plan::new(model.graph()), blocks, head, classes, idle: Mutex::default() }
     }
 

@@ -118,7 +118,7 @@ impl Gpu {
             .into_iter()
             .map(|stage| stage.into_iter().map(program).collect())
             .collect::<Result<_>>()?;
-        let classes = model.alphabet().classes();
+        let classes = model.outputs();
         Ok(Self { context, plan, kernel, classes, batch, blocks, programs, idle: Mutex::default() })
     }
 

@@ -7,21 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, require};
 
 /// Class 0 is background, and class `n` is the `n`th character.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Alphabet(Vec<char>);
 
 impl Alphabet {
     /// In a reader's alphabet, this stands for any letter of a script that it does not know.
     pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
-
-    /// A detector's alphabet: the rim of a word's box, and then its core.
-    pub const REGIONS: [char; 2] = ['□', '■'];
-    /// The rim is this share of the box's shorter side thick.
-    pub const RIM: f32 = 0.2;
-
-    /// A Braille detector's alphabet names its outputs after the first: see `braille::output`.
-    pub const CELLS: &str = "←↑→↓⠁⠂⠄⠈⠐⠠⠿—╲↔";
 
     /// The number of classes, background included.
     pub fn classes(&self) -> usize {

@@ -1,6 +1,5 @@
 //! The model file: safetensors, with the rest as JSON in its metadata. See `docs/model-format.md`.
 
-use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 
@@ -10,36 +9,41 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
+use super::container::{self, Container, damaged};
 use super::{
-    Affine, Architecture, Conv, Dense, Filters, Layer, LstmWeights, Model, Node, Norm, Prior, Provenance,
-    Yield,
+    Affine, Alphabet, Architecture, Conv, Dense, Filters, Graph, Layer, LstmWeights, Model, Node, Norm,
+    Prior, Provenance, Yield,
 };
 use crate::engine::bits::WORD;
 use crate::error::{Error, Result, in_file, require};
 
-/// All metadata sits under one key, because safetensors writes several in no fixed order.
 const KEY: &str = "bcednet";
-const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 256 << 20;
 
 const _: () = assert!(cfg!(target_endian = "little"), "tensors are cast to and from little-endian bytes");
 
 #[derive(Serialize, Deserialize)]
 struct Header {
-    format: u32,
     #[serde(flatten)]
     architecture: Architecture,
+    /// How the LSTM and the layers around it are stored, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    head_weights: Option<HeadWeights>,
     provenance: Provenance,
 }
 
-#[derive(Deserialize)]
-struct Version {
-    format: u32,
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum HeadWeights {
+    F16,
 }
 
-fn damaged(cause: impl ToString) -> Error {
-    // A graph's own error arrives through serde as text that already has the prefix.
-    Error::Model(cause.to_string().trim_start_matches("invalid model: ").into())
+#[derive(Deserialize)]
+struct Format1Header {
+    name: String,
+    alphabet: Alphabet,
+    graph: Graph,
+    provenance: Provenance,
 }
 
 impl Model {
@@ -55,36 +59,36 @@ impl Model {
 
     /// Checks the contents of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let broken = |cause| Error::Model(format!("truncated, or not a safetensors file ({cause})"));
-        let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(broken)?;
-        let header = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY));
-        let header = header.ok_or_else(|| damaged("this safetensors file is not a bcednet model"))?;
-        let Version { format } = serde_json::from_str(header).map_err(damaged)?;
-        require!(format == FORMAT, "it has format {format}, and this release reads format {FORMAT}");
-        let Header { architecture, provenance, .. } = serde_json::from_str(header).map_err(damaged)?;
-        let tensors = SafeTensors::deserialize(bytes).map_err(broken)?;
+        let file = Container::read(KEY, bytes)?;
+        let file = file.ok_or_else(|| damaged("this safetensors file is not a bcednet model"))?;
+        let (architecture, provenance) = if file.format == 1 {
+            let Format1Header { name, alphabet, graph, provenance } = file.header()?;
+            (Architecture::from_format_1(name, alphabet, graph), provenance)
+        } else {
+            let Header { architecture, provenance, .. } = file.header()?;
+            (architecture, provenance)
+        };
+        let tensors = file.tensors;
         let reader = TensorReader(&tensors);
         let layers =
             architecture.graph.nodes().iter().map(|node| reader.layer(node)).collect::<Result<_>>()?;
-        let head = LstmWeights::shapes(&architecture).map(|shapes| reader.head(shapes)).transpose()?;
+        let lstm = LstmWeights::shapes(&architecture).map(|shapes| reader.lstm(shapes)).transpose()?;
         let prior = tensors
             .tensor("prior.words")
             .ok()
             .map(|words| reader.prior(words.data().len() / 2))
             .transpose()?;
-        Ok(Self { provenance, prior, ..Self::new(architecture, layers, head)? })
+        Ok(Self { provenance, prior, ..Self::new(architecture, layers, lstm)? })
     }
 
     /// The contents of this model's file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let header = Header {
-            format: FORMAT,
+            head_weights: self.lstm_weights.as_ref().map(|_| HeadWeights::F16),
             architecture: self.architecture.clone(),
             provenance: self.provenance.clone(),
         };
-        let header = serde_json::to_string(&header).expect("the header is plain data");
-        let metadata = HashMap::from([(KEY.to_owned(), header)]);
-        safetensors::serialize(self.tensors(), Some(metadata)).expect("the tensors fit their shapes")
+        container::write(KEY, &header, self.tensors())
     }
 
     fn tensors(&self) -> Vec<(String, TensorView<'_>)> {
@@ -110,7 +114,9 @@ impl Model {
                 add(&format!("{part}.shift"), view(&[1], std::slice::from_ref(&affine.shift)));
             }
         }
-        for (name, dense) in LstmWeights::NAMES.iter().zip(self.head.iter().flat_map(LstmWeights::layers)) {
+        for (name, dense) in
+            LstmWeights::NAMES.iter().zip(self.lstm_weights.iter().flat_map(LstmWeights::layers))
+        {
             let (inputs, outputs) = (dense.inputs(), dense.outputs());
             tensors.push((format!("lstm.{name}.weights"), view(&[inputs, outputs], &dense.weights)));
             tensors.push((format!("lstm.{name}.biases"), view(&[outputs], &dense.biases)));
@@ -170,7 +176,7 @@ impl TensorReader<'_> {
         Ok(Layer { filters, norm, merge })
     }
 
-    fn head(&self, shapes: [[usize; 2]; 4]) -> Result<LstmWeights> {
+    fn lstm(&self, shapes: [[usize; 2]; 4]) -> Result<LstmWeights> {
         let dense = |at: usize| -> Result<Dense> {
             let name = LstmWeights::NAMES[at];
             Ok(Dense {

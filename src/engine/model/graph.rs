@@ -153,7 +153,7 @@ impl Graph {
     /// The rules that need no shapes.
     fn check_alone(&self, block: &Block, scores: bool) -> Result<()> {
         let Block { name, conv, kernel, stride, channels, .. } = block;
-        require!(super::is_name(name), "{name:?} is not a block name: use letters, digits, - and _");
+        require!(is_name(name), "{name:?} is not a block name: use letters, digits, - and _");
         require!(self.position(name).is_none() && name != "lstm", "the name {name} is taken");
         let kernels: &[usize] = match conv {
             Conv::Adapter => &[3, 5],
@@ -201,4 +201,8 @@ impl Graph {
         };
         Ok(Link { from, resample, shift: shortcut.halve.into() })
     }
+}
+
+pub(super) fn is_name(name: &str) -> bool {
+    (1..=64).contains(&name.len()) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
 }

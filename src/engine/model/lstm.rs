@@ -80,7 +80,7 @@ impl LstmWeights {
     pub fn shapes(architecture: &Architecture) -> Option<[[usize; 2]; 4]> {
         let (Lstm { features, hidden }, columns) = (architecture.graph.lstm()?, architecture.graph.output());
         let direction = [features + hidden, 4 * hidden];
-        let classify = [features + 2 * hidden, architecture.alphabet.classes()];
+        let classify = [features + 2 * hidden, architecture.outputs()];
         Some([[columns.size.height * columns.channels, features], direction, direction, classify])
     }
 

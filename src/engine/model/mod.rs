@@ -1,11 +1,15 @@
 //! A network as data: its graph, integer parameters, alphabet and file format.
 
 mod alphabet;
+mod architecture;
 mod block;
+#[doc(hidden)]
+pub mod container;
 mod file;
 mod graph;
 mod layer;
 mod lstm;
+mod migrate;
 mod prediction;
 mod prior;
 mod random;
@@ -13,73 +17,28 @@ mod shipped;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 pub use alphabet::Alphabet;
-pub use block::{Block, Conv, Link, Node, Pool, Resample, Shortcut, Yield};
-pub use graph::Graph;
+pub use architecture::{Head, Preprocessing};
 pub(crate) use graph::MAX_SHORTCUTS;
-pub use layer::{Affine, Filters, LINEAR_SHIFT, Layer, Norm, VALUE_BITS};
-pub use lstm::{Dense, Lstm, LstmWeights};
-pub use prediction::{MARGIN_BITS, Prediction};
-pub use prior::Prior;
+pub(crate) use prediction::MARGIN_BITS;
+pub use prediction::Prediction;
+use serde::{Deserialize, Serialize};
+#[doc(hidden)]
+pub use {
+    architecture::Architecture,
+    block::{Block, Conv, Link, Node, Pool, Resample, Shortcut, Yield},
+    graph::Graph,
+    layer::{Affine, Filters, LINEAR_SHIFT, Layer, Norm, VALUE_BITS},
+    lstm::{Dense, Lstm, LstmWeights},
+    prior::Prior,
+};
 
 use crate::error::{Result, require};
-
-/// What a model is, apart from its weights. A recipe opens with the same three keys.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Architecture {
-    /// A short name: letters, digits, `-` and `_`.
-    pub name: String,
-    /// What the classes stand for.
-    pub alphabet: Alphabet,
-    /// The blocks.
-    pub graph: Graph,
-}
-
-/// What a network is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Task {
-    /// It labels a crop's pixels with their letters.
-    Segment,
-    /// It has an LSTM, and reads a line.
-    Read,
-    /// Its alphabet is [`Alphabet::REGIONS`], and it finds words.
-    Detect,
-    /// Its alphabet is [`Alphabet::CELLS`], and it finds Braille cells.
-    Braille,
-}
-
-impl Architecture {
-    /// What it is for.
-    pub fn task(&self) -> Task {
-        match self.graph.lstm() {
-            Some(_) => Task::Read,
-            None if self.alphabet.to_string().chars().eq(Alphabet::REGIONS) => Task::Detect,
-            None if self.alphabet.to_string() == Alphabet::CELLS => Task::Braille,
-            None => Task::Segment,
-        }
-    }
-
-    /// Checks the name, and that the graph scores the alphabet's classes.
-    pub fn check(&self) -> Result<()> {
-        require!(is_name(&self.name), "{:?} is not a model name: use letters, digits, - and _", self.name);
-        let (scored, classes) = (self.graph.output().channels, self.alphabet.classes());
-        require!((2..=graph::MAX_CHANNELS).contains(&classes), "the alphabet has {} characters", classes - 1);
-        require!(
-            self.graph.lstm().is_some() || scored == classes,
-            "the last block has {scored} channels, for {classes} classes"
-        );
-        Ok(())
-    }
-}
-
-fn is_name(name: &str) -> bool {
-    (1..=64).contains(&name.len()) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
-}
+use crate::geometry::Size;
 
 /// Where a model's weights came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Provenance {
     /// The number of images that it was trained on; 0 for random weights.
     pub images: u64,
@@ -88,27 +47,36 @@ pub struct Provenance {
 }
 
 /// A network ready to run. Every `Model` has been checked in full: no input can make it overflow.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Model {
     architecture: Architecture,
     layers: Vec<Layer>,
-    head: Option<LstmWeights>,
+    lstm_weights: Option<LstmWeights>,
     /// What a reader knows of its language.
+    #[doc(hidden)]
     pub prior: Option<Prior>,
     /// Where the weights came from.
     pub provenance: Provenance,
 }
 
 impl Model {
-    /// Checks a layer for each block, and a head if the graph has an LSTM.
-    pub fn new(architecture: Architecture, layers: Vec<Layer>, head: Option<LstmWeights>) -> Result<Self> {
+    /// Checks a layer for each block, and float layers if the graph has an LSTM.
+    #[doc(hidden)]
+    pub fn new(
+        architecture: Architecture,
+        layers: Vec<Layer>,
+        lstm_weights: Option<LstmWeights>,
+    ) -> Result<Self> {
         architecture.check()?;
         let nodes = architecture.graph.nodes();
         require!(layers.len() == nodes.len(), "there are {} layers for {} blocks", layers.len(), nodes.len());
         nodes.iter().zip(&layers).try_for_each(|(node, layer)| layer.check(node))?;
-        require!(head.is_some() == architecture.graph.lstm().is_some(), "an LSTM and a head go together");
-        head.iter().try_for_each(|head| head.check(&architecture))?;
-        Ok(Self { architecture, layers, head, prior: None, provenance: Provenance::default() })
+        require!(
+            lstm_weights.is_some() == architecture.graph.lstm().is_some(),
+            "an LSTM and its weights go together"
+        );
+        lstm_weights.iter().try_for_each(|lstm_weights| lstm_weights.check(&architecture))?;
+        Ok(Self { architecture, layers, lstm_weights, prior: None, provenance: Provenance::default() })
     }
 
     /// The model's short name.
@@ -116,36 +84,65 @@ impl Model {
         &self.architecture.name
     }
 
-    /// What it is for.
-    pub fn task(&self) -> Task {
-        self.architecture.task()
+    /// What its outputs mean.
+    pub fn head(&self) -> Head {
+        self.architecture.head
+    }
+
+    /// How pixels become its input.
+    pub fn preprocessing(&self) -> Preprocessing {
+        self.architecture.preprocessing
+    }
+
+    /// The size of the pictures that it was trained on.
+    pub fn input_size(&self) -> Size {
+        self.graph().input()
+    }
+
+    /// The number of outputs for each pixel or column.
+    pub fn outputs(&self) -> usize {
+        self.architecture.outputs()
     }
 
     /// The blocks.
+    #[doc(hidden)]
     pub fn graph(&self) -> &Graph {
         &self.architecture.graph
     }
 
-    /// What the classes stand for.
+    /// What the classes stand for. Empty where the head fixes that.
     pub fn alphabet(&self) -> &Alphabet {
         &self.architecture.alphabet
     }
 
     /// Each block with its parameters.
+    #[doc(hidden)]
     pub fn blocks(&self) -> impl Iterator<Item = (&Node, &Layer)> {
         self.graph().nodes().iter().zip(&self.layers)
     }
 
     /// The float layers of a model that reads columns.
+    #[doc(hidden)]
     pub fn lstm_weights(&self) -> Option<&LstmWeights> {
-        self.head.as_ref()
+        self.lstm_weights.as_ref()
     }
 
     /// Fractional bits of the last block's scores: a logit is `score / 2^score_bits`.
+    #[doc(hidden)]
     pub fn score_bits(&self) -> u32 {
         match &self.layers[self.layers.len() - 1].norm {
             Norm::Affine(affine) => affine.shift,
             Norm::Thresholds(_) => unreachable!("the last layer was checked to be affine"),
         }
+    }
+}
+
+/// Without the weights, which run to megabytes.
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Model")
+            .field("name", &self.name())
+            .field("head", &self.head())
+            .finish_non_exhaustive()
     }
 }

@@ -33,7 +33,9 @@ impl Model {
     pub fn named_or_open(source: impl AsRef<Path>) -> Result<Self> {
         let source = source.as_ref();
         match source.to_str() {
-            Some(name) if Self::NAMES.contains(&name) || (super::is_name(name) && !source.exists()) => {
+            Some(name)
+                if Self::NAMES.contains(&name) || (super::graph::is_name(name) && !source.exists()) =>
+            {
                 Self::named(name)
             }
             _ => Self::open(source),
