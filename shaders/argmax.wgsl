@@ -16,10 +16,10 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     var best = -2147483647 - 1;
     var second = best;
     for (var category = 0; category < CLASSES; category++) {
-        let own = score(pixel, category);
-        second = max(second, min(own, best));
-        winner = select(winner, category, own > best);
-        best = max(best, own);
+        let candidate = score(pixel, category);
+        second = max(second, min(candidate, best));
+        winner = select(winner, category, candidate > best);
+        best = max(best, candidate);
     }
     let lead = bitcast<u32>(best - second) >> u32(max(job.shift - MARGIN_BITS, 0));
     let margin = min(min(lead, 0xffff) << u32(max(MARGIN_BITS - job.shift, 0)), 0xffff);

@@ -1,4 +1,4 @@
-// One fused block: convolution, batch norm, pool, shortcuts and sign. One fragment brings `prepare`,
+// One fused block: convolution, batch norm, pool, shortcuts and threshold. One fragment brings `prepare`,
 // `accumulate` and `sum`, and one of weights/ brings `weight`, `fetch` and SHARES.
 //
 // An invocation has a tile of 2 × COLUMNS sums, before pooling, for SWEEP groups of 32 filters. It takes
@@ -53,11 +53,6 @@ fn saturate16(x: vec4<i32>) -> vec4<i32> {
     return clamp(x, vec4(-32768), vec4(32767));
 }
 
-fn nibble(bits: vec4<bool>, q: i32) -> u32 {
-    let placed = select(vec4(0u), vec4(1u, 2u, 4u, 8u), bits);
-    return (placed.x | placed.y | placed.z | placed.w) << u32(4 * (quad + q));
-}
-
 // From a pooled batch norm's result to values, which are stored if something reads them.
 fn values(normalised: vec4<i32>, y: i32, x: i32, q: i32, merge: array<vec4<i32>, 2>) -> vec4<i32> {
     let pair = 16 * group + 2 * (quad + q);
@@ -92,14 +87,12 @@ fn finish() {
         for (var o = 0; o < OUTPUTS; o++) { // unroll
             const row = o * POOL_COLUMNS / COLUMNS;
             const column = o * POOL_COLUMNS % COLUMNS;
-            var best = vec4(-2147483647 - 1);
-            var winner = vec4(0);
+            var pooled = Pooled(vec4(-2147483647 - 1), vec4(0));
             for (var k = 0; k < CELL; k++) { // unroll
                 const pixel = (row + k / POOL_COLUMNS) * COLUMNS + column + k % POOL_COLUMNS;
-                let normalised = multipliers * sum(sums[pixel][q], pixel, zeros) + biases;
-                winner = select(winner, vec4(k), normalised > best);
-                best = max(best, normalised);
+                pooled = pool(pooled, multipliers * sum(sums[pixel][q], pixel, zeros) + biases, k);
             }
+            var best = pooled.best;
             let y = top / POOL_ROWS + row;
             let x = (left + column) / POOL_COLUMNS;
             if (HAS_VALUES || WRITES_SCORES) && is_inside(y, x) {
@@ -112,8 +105,7 @@ fn finish() {
                     }
                 }
             }
-            let right = (winner & vec4(1)) == vec4(1);
-            words[o] |= vec3(nibble(best > vec4(0), q), nibble(right, q), nibble(winner > vec4(1), q));
+            words[o] |= vec3(threshold(best, q), pool_indices(pooled.index, q));
         }
     }
 }

@@ -30,9 +30,9 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
         let even = weights_at(2 * pair, octet);
         let odd = weights_at(2 * pair + 1, octet);
         for (var turn = 0; turn < TURNS; turn++) { // unroll
-            let own = pair_at(min(first + turn * SHARERS + octet % SHARERS, rows - 1), pair);
+            let loaded = pair_at(min(first + turn * SHARERS + octet % SHARERS, rows - 1), pair);
             for (var sharer = 0; sharer < SHARERS; sharer++) { // unroll
-                let inputs = loaded_by(sharer, own);
+                let inputs = loaded_by(sharer, loaded);
                 sums[turn * SHARERS + sharer] += even * inputs.x + odd * inputs.y;
             }
         }

@@ -10,7 +10,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     let word = i32(workgroup.y);
     var bits: u32;
     if UNPOOLS {
-        bits = unpooled(vec3(at.xy / 2, at.z), word, WORDS)[at.y % 2 * 2 + at.x % 2];
+        bits = unpool(vec3(at.xy / 2, at.z), word, WORDS)[at.y % 2 * 2 + at.x % 2];
     } else {
         bits = plane_at(job.input, 1, at, word, WORDS, 0);
     }

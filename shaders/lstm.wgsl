@@ -56,8 +56,8 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
             gates[gate] = bitcast<f32>(arena[job.input + ((2 * row + direction) * 4 + gate) * LANES + unit]);
         }
         for (var turn = 0; turn < TURNS; turn++) { // unroll unless STREAMS
-            let own = 2 * (turn * SHARERS + unit % SHARERS);
-            let states = vec2(state[own], state[own + 1]);
+            let first_unit = 2 * (turn * SHARERS + unit % SHARERS);
+            let states = vec2(state[first_unit], state[first_unit + 1]);
             for (var sharer = 0; sharer < SHARERS; sharer++) { // unroll
                 let pair = turn * SHARERS + sharer;
                 if STREAMS {

@@ -12,9 +12,9 @@
 //! # Ok::<(), bcednet::Error>(())
 //! ```
 //!
-//! The stages beneath a task are public too: [`picture`] prepares an input, [`Network::run`] runs a model,
-//! and [`ocr`] turns scores into text.
-#![warn(missing_docs)]
+//! The stages of a photograph are public too, on [`PhotoReader`], and [`Network::run`] runs any model.
+//! Items that are hidden from this reference serve the binaries and the tests, and may change in any release.
+#![warn(missing_docs, missing_debug_implementations)]
 
 pub mod braille;
 #[doc(hidden)]
@@ -29,6 +29,7 @@ pub mod picture;
 pub mod segment;
 pub mod stream;
 #[cfg(feature = "synth")]
+#[allow(missing_debug_implementations, reason = "its types hold whole data sets")]
 pub mod synth;
 mod task;
 #[doc(hidden)]
@@ -36,19 +37,18 @@ pub mod text;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
 struct Manual;
 
 pub use braille::{Braille, BrailleReader, Cell};
-pub use engine::{
-    Device, Engine, Extras, Kernel, Network, Options, Output, Profile, Tile, adapters, model, wgpu,
-};
+pub use engine::{Device, Engine, Extras, Network, Options, Output, Profile, adapters, model, wgpu};
 #[doc(hidden)]
-pub use engine::{Simd, bits, is_hardware, reference};
+pub use engine::{Kernel, Simd, Tile, bits, is_hardware, reference};
 pub use error::{Error, Result};
 pub use image;
 pub use mail::{Mail, MailReader};
-pub use ocr::{Detector, Line, Photo, PhotoReader, Reader, Reading, Word};
-pub use segment::{Crop, Segmentation, Segmenter};
+pub use ocr::{Detector, PhotoReader, Reader, Reading, Word};
+pub use segment::{Segmentation, Segmenter};
 
 /// The first release's path to [`braille::Table`].
 #[cfg(feature = "liblouis")]

@@ -15,6 +15,7 @@ pub const CROPS: usize = 512;
 
 /// Where a picture came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Origin {
     /// Its file.
     pub path: PathBuf,
@@ -54,7 +55,7 @@ pub fn run<P: Send + Sync, T: Send, E: From<Error>>(
             engine.threads().join(|| run(&prepared), || paths.into_par_iter().map(load).collect());
         let mut results = results?.into_iter();
         let pair = |(origin, prepared): Item<P>| {
-            (origin, prepared.map(|own| (own, results.next().expect("one for each input"))))
+            (origin, prepared.map(|prepared| (prepared, results.next().expect("one for each input"))))
         };
         emit(std::mem::replace(&mut ready, next).into_iter().map(pair).collect())?;
     }

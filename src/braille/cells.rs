@@ -1,22 +1,29 @@
 //! From the edge pixels' proposals to one box a cell: locality-aware suppression, column by column.
 
+use glam::Vec2;
+
 use super::dots::Dots;
 use super::output::{self, SIDE_UNIT, sigmoid};
-use crate::geometry::{Point, Quad, suppress};
+use crate::geometry::{Quad, suppress};
 
 /// The logit of 0.8, the edge score from which a pixel proposes a box.
 const LEAST_EDGE: f32 = 1.386;
 /// Proposals whose centres are within this share of a cell's width and height are of one cell.
 const SAME: f32 = 0.3;
 /// A cell needs this many proposals, and from this many it is as sure as its dots.
-const VOTES: [f32; 2] = [2.0, 10.0];
+const MIN_VOTES: f32 = 2.0;
+const AMPLE_VOTES: f32 = 10.0;
+/// In radians: the most that a proposal is taken to tilt.
+const MAX_TILT: f32 = 0.6;
+/// A cell yields to a better one that covers this share of it.
+const MAX_OVERLAP: f32 = 0.15;
 
 /// A cell with less confidence is more often imagined than real.
 const LEAST_CONFIDENCE: f32 = 0.05;
 
 /// A cell in a level picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Found {
+pub(crate) struct FoundCell {
     pub quad: Quad,
     pub dots: Dots,
     pub confidence: f32,
@@ -28,8 +35,11 @@ pub(crate) struct Proposal {
     /// The map's column that the latest came from.
     column: usize,
     weight: f32,
-    /// The centre, the width and the height; then the axis, and the six dots' logits.
-    sums: [f32; 12],
+    centre: Vec2,
+    /// The width and the height.
+    size: Vec2,
+    axis: Vec2,
+    dot_logits: [f32; 6],
 }
 
 impl Proposal {
@@ -38,75 +48,86 @@ impl Proposal {
         let weight = sigmoid(Some(outputs[output::EDGE]).filter(|&edge| edge >= LEAST_EDGE)?);
         let [left, top, right, bottom] =
             std::array::from_fn(|k| SIDE_UNIT * outputs[output::SIDES][k].clamp(-4.0, 2.0).exp());
-        let [x, y] = [column, row].map(|at| (at as f32 + 0.5) * side);
-        let (sin, cos) = output::angle(&outputs[output::AXIS]).clamp(-0.6, 0.6).sin_cos();
-        let (along, down) = ((right - left) / 2.0, (bottom - top) / 2.0);
-        let mut sums = [0.0; 12];
-        sums[..4].copy_from_slice(&[
-            x + along * cos - down * sin,
-            y + along * sin + down * cos,
-            left + right,
-            top + bottom,
-        ]);
-        sums[4..6].copy_from_slice(&outputs[output::AXIS]);
-        sums[6..].copy_from_slice(&outputs[output::DOTS]);
-        Some(Self { column, weight, sums: sums.map(|own| own * weight) })
+        let pixel = (Vec2::new(column as f32, row as f32) + 0.5) * side;
+        let axis = Vec2::from_slice(&outputs[output::AXIS]);
+        let along = Vec2::from_angle(output::angle(axis).clamp(-MAX_TILT, MAX_TILT));
+        let centre = pixel + (right - left) / 2.0 * along + (bottom - top) / 2.0 * along.perp();
+        let (size, dot_logits) =
+            (Vec2::new(left + right, top + bottom), std::array::from_fn(|dot| outputs[output::DOTS][dot]));
+        Some(Self { column, weight: 1.0, centre, size, axis, dot_logits }.weighted(weight))
     }
 
-    /// From a view that is `zoom` times as large, to count for this `share`.
-    pub fn rescaled(mut self, zoom: [f32; 2], share: f32) -> Self {
-        self.sums[..4].iter_mut().zip(zoom.iter().cycle()).for_each(|(sum, zoom)| *sum /= zoom);
+    /// To count for this `share`.
+    pub fn weighted(self, share: f32) -> Self {
         Self {
-            column: (self.column as f32 / zoom[0]) as usize,
+            column: self.column,
             weight: share * self.weight,
-            sums: self.sums.map(|sum| share * sum),
+            centre: share * self.centre,
+            size: share * self.size,
+            axis: share * self.axis,
+            dot_logits: self.dot_logits.map(|logit| share * logit),
         }
     }
 
-    fn centre(&self) -> Point {
-        [0, 1].map(|k| self.sums[k] / self.weight)
+    /// From a viewport that is `zoom` times as large.
+    pub fn unzoomed(self, zoom: Vec2) -> Self {
+        Self {
+            column: (self.column as f32 / zoom.x) as usize,
+            centre: self.centre / zoom,
+            size: self.size / zoom,
+            ..self
+        }
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        self.weight += other.weight;
+        self.centre += other.centre;
+        self.size += other.size;
+        self.axis += other.axis;
+        self.dot_logits.iter_mut().zip(other.dot_logits).for_each(|(sum, logit)| *sum += logit);
+    }
+
+    fn mean_centre(&self) -> Vec2 {
+        self.centre / self.weight
     }
 
     fn agrees(&self, other: &Self) -> bool {
-        (0..2).all(|k| (self.centre()[k] - other.centre()[k]).abs() < SAME * self.sums[2 + k] / self.weight)
+        (self.mean_centre() - other.mean_centre()).abs().cmplt(SAME * self.size / self.weight).all()
     }
 
-    fn cell(&self) -> Option<Found> {
-        let means = self.sums.map(|sum| sum / self.weight);
-        let dots = Dots(means[6..].iter().rfold(0, |bits, &logit| bits << 1 | u8::from(logit > 0.0)));
-        let certainty: f32 = means[6..].iter().map(|logit| sigmoid(logit.abs())).product();
-        (dots != Dots::BLANK && self.weight >= VOTES[0]).then(|| Found {
-            quad: Quad::around(self.centre(), means[2], means[3], output::angle(&means[4..6])),
+    fn cell(&self) -> Option<FoundCell> {
+        let (size, logits) = (self.size / self.weight, self.dot_logits.map(|sum| sum / self.weight));
+        let dots = Dots(logits.iter().rfold(0, |bits, &logit| bits << 1 | u8::from(logit > 0.0)));
+        let certainty: f32 = logits.iter().map(|logit| sigmoid(logit.abs())).product();
+        (dots != Dots::BLANK && self.weight >= MIN_VOTES).then(|| FoundCell {
+            quad: Quad::around(self.mean_centre(), size.x, size.y, output::angle(self.axis / self.weight)),
             dots,
-            confidence: certainty * (self.weight / VOTES[1]).min(1.0),
+            confidence: certainty * (self.weight / AMPLE_VOTES).min(1.0),
         })
     }
 }
 
 /// Each proposal is compared only with the latest boxes at its own height and the two beside it.
-pub(crate) fn merge(mut proposals: Vec<Proposal>) -> Vec<Found> {
+pub(crate) fn merge(mut proposals: Vec<Proposal>) -> Vec<FoundCell> {
     /// The height of a band of the picture, in pixels, and how many of its latest boxes are remembered.
     const BAND: f32 = 12.0;
     const RECENT: usize = 3;
     proposals.sort_by_key(|proposal| proposal.column);
     let (mut merged, mut bands) = (Vec::<Proposal>::new(), Vec::<Vec<usize>>::new());
-    for own in proposals {
-        let band = (own.centre()[1] / BAND) as usize + 1;
+    for proposal in proposals {
+        let band = (proposal.mean_centre().y / BAND) as usize + 1;
         bands.resize(bands.len().max(band + 2), Vec::new());
         let mut recent = bands[band - 1..band + 2].iter().flat_map(|all| all.iter().rev().take(RECENT));
-        match recent.find(|&&at| merged[at].agrees(&own)) {
-            Some(&at) => {
-                merged[at].weight += own.weight;
-                merged[at].sums.iter_mut().zip(own.sums).for_each(|(sum, own)| *sum += own);
-            }
+        match recent.find(|&&at| merged[at].agrees(&proposal)) {
+            Some(&at) => merged[at].absorb(&proposal),
             None => {
                 bands[band].push(merged.len());
-                merged.push(own);
+                merged.push(proposal);
             }
         }
     }
     merged.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let cells =
         merged.iter().filter_map(Proposal::cell).filter(|cell| cell.confidence > LEAST_CONFIDENCE).collect();
-    suppress(cells, |cell| cell.quad, |own, better| own.overlap(better) > 0.15 * own.area())
+    suppress(cells, |cell| cell.quad, |quad, better| quad.overlap(better) > MAX_OVERLAP * quad.area())
 }

@@ -59,11 +59,13 @@ impl Dots {
     }
 
     /// As it looks from behind.
+    #[doc(hidden)]
     pub fn mirrored(self) -> Self {
         Self(self.0 >> 3 | (self.0 & 7) << 3)
     }
 
     /// As it looks upside down.
+    #[doc(hidden)]
     pub fn turned(self) -> Self {
         Self(self.0.reverse_bits() >> 2)
     }
@@ -72,20 +74,20 @@ impl Dots {
     #[cfg(feature = "synth")]
     pub(crate) fn spell(text: &str) -> Vec<Self> {
         let mut ascii = Vec::new();
-        for (before, own) in [b' '].into_iter().chain(text.bytes()).zip(text.bytes()) {
-            match own {
+        for (before, byte) in std::iter::once(b' ').chain(text.bytes()).zip(text.bytes()) {
+            match byte {
                 b'0'..=b'9' => {
                     ascii.extend((!before.is_ascii_digit()).then_some(b'#'));
-                    ascii.push(b"JABCDEFGHI"[usize::from(own - b'0')]);
+                    ascii.push(b"JABCDEFGHI"[usize::from(byte - b'0')]);
                 }
-                b'A'..=b'Z' if before == b' ' => ascii.extend([b',', own]),
-                _ if own == b' ' || own.is_ascii_alphabetic() => ascii.push(own.to_ascii_uppercase()),
+                b'A'..=b'Z' if before == b' ' => ascii.extend([b',', byte]),
+                _ if byte == b' ' || byte.is_ascii_alphabetic() => ascii.push(byte.to_ascii_uppercase()),
                 _ => {}
             }
         }
         ascii
             .iter()
-            .filter_map(|own| ASCII.iter().position(|known| known == own))
+            .filter_map(|byte| ASCII.iter().position(|known| known == byte))
             .map(|at| Self(at as u8))
             .collect()
     }

@@ -1,12 +1,18 @@
 //! Putting a cell back on its line's grid. Dots alone cannot show which row or column they are in.
 
-use super::cells::Found;
+use glam::Vec2;
+
+use super::cells::FoundCell;
 use super::dots::Dots;
 
 /// How many cells on either side show where one should be.
 const NEIGHBOURS: usize = 3;
 /// The distance between dots, as shares of a cell's width and height.
-const SPACING: [f32; 2] = [0.54, 0.35];
+const SPACING: Vec2 = Vec2::new(0.54, 0.35);
+/// In steps from cell to cell: a cell that is further away is no neighbour.
+const MAX_DISTANCE: f32 = 4.5;
+/// In distances between dots: a cell that strays further is off the grid.
+const MAX_STRAY: f32 = 0.6;
 /// The dots of the left column, and of the top row.
 const LEFT: u8 = 0b000_111;
 const TOP: u8 = 0b001_001;
@@ -29,26 +35,29 @@ fn reframed(Dots(bits): Dots, axis: usize, is_further: bool) -> Option<Dots> {
 
 /// Moves the cells that are a row or a column away from where their neighbours agree that they should be.
 /// `pitch` is the step from cell to cell, in widths.
-pub(super) fn align(line: &mut [Found], pitch: f32) {
+pub(super) fn align(line: &mut [FoundCell], pitch: f32) {
     for at in 0..line.len() {
-        let (own, range) =
+        let (quad, range) =
             (line[at].quad, at.saturating_sub(NEIGHBOURS)..line.len().min(at + NEIGHBOURS + 1));
         let near = range.filter(|&other| other != at).map(|other| line[other].quad);
-        let near = Vec::from_iter(
-            near.filter(|other| other.offset_of(own.centre())[0].abs() < 4.5 * pitch * other.length()),
-        );
-        let (Some(width), Some(height)) =
-            (median(near.iter().map(|own| own.length())), median(near.iter().map(|own| own.height())))
-        else {
+        let near =
+            Vec::from_iter(near.filter(|other| {
+                other.offset_of(quad.centre()).x.abs() < MAX_DISTANCE * pitch * other.length()
+            }));
+        let (Some(width), Some(height)) = (
+            median(near.iter().map(|other| other.length())),
+            median(near.iter().map(|other| other.height())),
+        ) else {
             continue;
         };
-        let step = pitch * width;
+        let (step, spacing) = (pitch * width, SPACING * Vec2::new(width, height));
         // In places, how far the cell is beyond where each neighbour would have it.
-        let strays = near.iter().map(|other| other.offset_of(own.centre())).map(|[x, y]| {
-            [(x - step * (x / step).round()) / (SPACING[0] * width), y / (SPACING[1] * height)]
-        });
+        let strays = near
+            .iter()
+            .map(|other| other.offset_of(quad.centre()))
+            .map(|Vec2 { x, y }| Vec2::new(x - step * (x / step).round(), y) / spacing);
         for axis in 0..2 {
-            let agreeing = |sign: f32| strays.clone().filter(|stray| sign * stray[axis] > 0.6).count();
+            let agreeing = |sign: f32| strays.clone().filter(|stray| sign * stray[axis] > MAX_STRAY).count();
             let Some(sign) = [1.0, -1.0]
                 .into_iter()
                 .find(|&sign| agreeing(sign) >= 2 && 3 * agreeing(sign) > 2 * near.len())
@@ -56,13 +65,8 @@ pub(super) fn align(line: &mut [Found], pitch: f32) {
                 continue;
             };
             if let Some(dots) = reframed(line[at].dots, axis, sign < 0.0) {
-                let mut shift = [0.0; 2];
-                shift[axis] = -sign * SPACING[axis] * [width, height][axis];
-                line[at] = Found {
-                    dots,
-                    quad: line[at].quad.map(|[x, y]| [x + shift[0], y + shift[1]]),
-                    ..line[at]
-                };
+                let shift = -sign * spacing * Vec2::AXES[axis];
+                line[at] = FoundCell { dots, quad: line[at].quad.translated(shift), ..line[at] };
             }
         }
     }
@@ -83,7 +87,7 @@ mod tests {
         ] {
             let cell = |at: usize| {
                 let ([x, y], dots) = if at == 2 { (offset, seen) } else { ([0.0; 2], '⠿') };
-                Found {
+                FoundCell {
                     quad: Quad::around([28.0 * at as f32 + x, y], 20.0, 31.0, 0.0),
                     dots: Dots::from_char(dots).unwrap(),
                     confidence: 1.0,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use glam::Vec2;
+
 use crate::engine::model::Head;
 
 /// The width of cell, in pixels, that a detector reads best.
@@ -14,8 +16,8 @@ pub(crate) fn sigmoid(logit: f32) -> f32 {
 }
 
 /// The angle that an [`AXIS`] stands for.
-pub(super) fn angle(axis: &[f32]) -> f32 {
-    axis[1].atan2(axis[0]) / 2.0
+pub(super) fn angle(axis: Vec2) -> f32 {
+    axis.to_angle() / 2.0
 }
 
 /// The logit of lying in a cell's edge region: its left or right third.

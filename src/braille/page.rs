@@ -1,6 +1,8 @@
 //! Cells into lines with their spaces, on tilted and curved pages, and which way up those read best.
 
-use super::cells::Found;
+use glam::Vec2;
+
+use super::cells::FoundCell;
 use super::dots::{Dots, LANGUAGES};
 use super::grid::{self, median};
 use crate::geometry::{Quad, chains};
@@ -11,6 +13,10 @@ const RUN_GAP: f32 = 1.6;
 const USUAL_PITCH: f32 = 1.35;
 /// A run's end points the way of this many of its cells.
 const TREND: usize = 8;
+/// In widths: the reach from which cells' places show their slope better than their own tilt does.
+const TILT_REACH: f32 = 3.0;
+/// Cells within this share of their height are on one line, and within this share of their width are flush.
+const ALIGNED: f32 = 0.6;
 /// In nats: for each line that starts at the left margin.
 const FLUSH: f32 = 0.7;
 /// Added to each pattern's count in a language, for the languages and codes that are not listed.
@@ -18,47 +24,49 @@ const SMOOTHING: f32 = 3.0;
 
 /// Lines from the top, each with its cells from the left, and the blanks before each cell.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Page(pub Vec<Vec<(usize, Found)>>);
+pub(crate) struct CellLines {
+    pub lines: Vec<Vec<(usize, FoundCell)>>,
+}
 
-fn x(cell: &Found) -> f32 {
-    cell.quad.centre()[0]
+fn x(cell: &FoundCell) -> f32 {
+    cell.quad.centre().x
 }
 
 /// The slope of some cells of one line: from their places if they reach far enough, or else their own tilt.
-fn slope(cells: &[Found]) -> f32 {
+fn slope(cells: &[FoundCell]) -> f32 {
     let [first, last] = [0, cells.len() - 1].map(|at| cells[at].quad);
-    let [run, rise] = [0, 1].map(|k| last.centre()[k] - first.centre()[k]);
+    let Vec2 { x: run, y: rise } = last.centre() - first.centre();
     let (tilt, trust) = (
         cells.iter().map(|cell| cell.quad.angle().tan()).sum::<f32>() / cells.len() as f32,
-        3.0 * first.length(),
+        TILT_REACH * first.length(),
     );
     (rise * run + tilt * trust * trust) / (run * run + trust * trust)
 }
 
 /// The height at which a line passes this `place`, going by its cells nearest there.
-fn height_at(line: &[Found], place: f32) -> f32 {
+fn height_at(line: &[FoundCell], place: f32) -> f32 {
     let nearest = line.partition_point(|cell| x(cell) < place).min(line.len() - 1);
     let near = &line[nearest.saturating_sub(TREND)..line.len().min(nearest + TREND)];
-    line[nearest].quad.centre()[1] + slope(near) * (place - x(&line[nearest]))
+    line[nearest].quad.centre().y + slope(near) * (place - x(&line[nearest]))
 }
 
-impl Page {
-    pub fn new(cells: &[Found]) -> Self {
+impl CellLines {
+    pub fn new(cells: &[FoundCell]) -> Self {
         let runs = chains(&Vec::from_iter(cells.iter().map(|cell| cell.quad)), RUN_GAP);
         let mut runs: Vec<Vec<_>> =
             runs.iter().map(|run| run.iter().map(|&at| cells[at]).collect()).collect();
         runs.sort_by(|a, b| x(&a[0]).total_cmp(&x(&b[0])));
-        let mut lines: Vec<Vec<Found>> = Vec::new();
+        let mut lines: Vec<Vec<FoundCell>> = Vec::new();
         for run in runs {
             let (start, height) = (x(&run[0]), run[0].quad.height());
             // Both are carried on to the middle of the gap between them.
-            let miss = |line: &[Found]| {
+            let miss = |line: &[FoundCell]| {
                 let end = Some(x(&line[line.len() - 1])).filter(|&end| end < start)?;
                 Some((height_at(line, (start + end) / 2.0) - height_at(&run, (start + end) / 2.0)).abs())
             };
             let misses = lines
                 .iter_mut()
-                .filter_map(|line| Some((miss(line).filter(|&miss| miss < 0.6 * height)?, line)));
+                .filter_map(|line| Some((miss(line).filter(|&miss| miss < ALIGNED * height)?, line)));
             match misses.min_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((_, line)) => line.extend(run),
                 None => lines.push(run),
@@ -66,37 +74,34 @@ impl Page {
         }
         let middle = median(cells.iter().map(x)).unwrap_or(0.0);
         lines.sort_by_cached_key(|line| height_at(line, middle) as i32);
-        let step = |[a, b]: [Quad; 2]| 2.0 * a.offset_of(b.centre())[0] / (a.length() + b.length());
+        let step = |[a, b]: [Quad; 2]| 2.0 * a.offset_of(b.centre()).x / (a.length() + b.length());
         let steps =
-            |line: &[Found]| Vec::from_iter(line.windows(2).map(|pair| step([pair[0].quad, pair[1].quad])));
+            |line: &[FoundCell]| Vec::from_iter(line.array_windows().map(|[a, b]| step([a.quad, b.quad])));
         let pitch =
             median(lines.iter().flat_map(|line| steps(line)).filter(|&step| step < 1.5 * USUAL_PITCH));
         let pitch = pitch.unwrap_or(USUAL_PITCH);
         lines.iter_mut().for_each(|line| grid::align(line, pitch));
         let blanks = |step: f32| (step / pitch - 0.5) as usize;
-        Self(
-            lines
-                .into_iter()
-                .map(|line| [0].into_iter().chain(steps(&line).into_iter().map(blanks)).zip(line).collect())
-                .collect(),
-        )
+        let spaced =
+            |line: Vec<_>| [0].into_iter().chain(steps(&line).into_iter().map(blanks)).zip(line).collect();
+        Self { lines: lines.into_iter().map(spaced).collect() }
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = &Found> + Clone {
-        self.0.iter().flatten().map(|(_, cell)| cell)
+    pub fn cells(&self) -> impl Iterator<Item = &FoundCell> + Clone {
+        self.lines.iter().flatten().map(|(_, cell)| cell)
     }
 
     /// The number of cells that are likely to be right.
-    pub fn merit(&self) -> f32 {
+    pub fn expected_right(&self) -> f32 {
         self.cells().map(|cell| cell.confidence).sum()
     }
 
     /// The same cells in the order, and with the dots, that they have upside down, from behind, or both.
     pub fn flipped(mut self, turned: bool, mirrored: bool) -> Self {
         if turned {
-            self.0.reverse();
+            self.lines.reverse();
         }
-        for line in &mut self.0 {
+        for line in &mut self.lines {
             line.iter_mut().for_each(|(_, cell)| cell.dots = flip(cell.dots, turned, mirrored));
             if turned != mirrored {
                 line.reverse();
@@ -108,27 +113,28 @@ impl Page {
 
     /// In nats, how well the page reads once it is [`flipped`](Self::flipped): its patterns are those of
     /// some language, and more of its lines are flush at their starts than at their ends.
-    pub fn fluency(&self, turned: bool, mirrored: bool) -> f32 {
+    pub fn log_likelihood(&self, turned: bool, mirrored: bool) -> f32 {
         let in_language = |counts: &[u8; 63]| {
             let count =
-                |cell: &Found| f32::from(counts[usize::from(flip(cell.dots, turned, mirrored).0) - 1]);
+                |cell: &FoundCell| f32::from(counts[usize::from(flip(cell.dots, turned, mirrored).0) - 1]);
             self.cells().map(|cell| cell.confidence * (count(cell) + SMOOTHING).ln()).sum::<f32>()
         };
         let ends =
-            self.0.iter().filter_map(|line| if turned == mirrored { line.first() } else { line.last() });
+            self.lines.iter().filter_map(|line| if turned == mirrored { line.first() } else { line.last() });
         let ends = Vec::from_iter(ends.map(|(_, cell)| cell.quad));
         let flush = ends
-            .windows(2)
-            .filter(|pair| pair[0].offset_of(pair[1].centre())[0].abs() < 0.6 * pair[0].length());
+            .array_windows()
+            .filter(|[above, below]| above.offset_of(below.centre()).x.abs() < ALIGNED * above.length());
         LANGUAGES.iter().map(in_language).fold(f32::MIN, f32::max) + FLUSH * flush.count() as f32
     }
 
     /// Unicode Braille, line by line.
     pub fn text(&self) -> String {
-        let cell =
-            |&(blanks, cell): &(usize, Found)| std::iter::repeat_n(Dots::BLANK, blanks).chain([cell.dots]);
+        let cell = |&(blanks, cell): &(usize, FoundCell)| {
+            std::iter::repeat_n(Dots::BLANK, blanks).chain([cell.dots])
+        };
         Vec::from_iter(
-            self.0.iter().map(|line| String::from_iter(line.iter().flat_map(cell).map(Dots::to_char))),
+            self.lines.iter().map(|line| String::from_iter(line.iter().flat_map(cell).map(Dots::to_char))),
         )
         .join("\n")
     }
@@ -146,12 +152,12 @@ mod tests {
     const LINES: [&str; 3] = ["⠠⠞⠓⠑⠀⠉⠁⠞⠀⠎⠁⠞⠀⠀⠀⠀⠀⠕⠝⠀⠁", "⠍⠁⠞⠀⠁⠝⠙⠀⠗⠑⠁⠙", "⠁⠇⠕⠝⠑⠀⠀⠀⠀⠀⠀⠀⠀⠀⠀⠀⠼⠁⠃"];
 
     /// The lines on a page that tilts and bends by more than their distance.
-    fn bent() -> Page {
+    fn bent() -> CellLines {
         let cell = |row: usize, (column, character): (usize, char)| {
             let (x, dots) =
                 (27.0 * column as f32, Dots::from_char(character).filter(|&dots| dots != Dots::BLANK)?);
             let y = 45.0 * row as f32 + 0.05 * x + 0.0002 * x * x;
-            Some(Found {
+            Some(FoundCell {
                 quad: Quad::around([x, y], 20.0, 31.0, (0.05 + 0.0004 * x).atan()),
                 dots,
                 confidence: 1.0,
@@ -161,8 +167,8 @@ mod tests {
             .iter()
             .enumerate()
             .rev()
-            .flat_map(|(row, line)| line.chars().enumerate().filter_map(move |own| cell(row, own)));
-        Page::new(&Vec::from_iter(cells))
+            .flat_map(|(row, line)| line.chars().enumerate().filter_map(move |placed| cell(row, placed)));
+        CellLines::new(&Vec::from_iter(cells))
     }
 
     #[test]
@@ -179,7 +185,7 @@ mod tests {
     fn english_reads_best_the_right_way_round() {
         let page = bent();
         for (turned, mirrored) in [(true, false), (false, true), (true, true)] {
-            assert!(page.fluency(false, false) > page.fluency(turned, mirrored) + 5.0);
+            assert!(page.log_likelihood(false, false) > page.log_likelihood(turned, mirrored) + 5.0);
         }
     }
 }

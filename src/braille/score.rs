@@ -107,3 +107,27 @@ impl std::fmt::Display for BrailleScore {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_score_needs_the_box_for_detection_and_the_dots_for_f1() {
+        let [a, b] = ['⠁', '⠃'].map(|cell| Dots::from_char(cell).unwrap());
+        let truths = [0.0, 30.0, 60.0].map(|left| (Quad::upright([left, 0.0, left + 20.0, 30.0]), a));
+        let cell = |bounds, cell| Cell { cell, bounds, confidence: 1.0, line: 0 };
+        let mut score = BrailleScore::default();
+        score.add(
+            &truths,
+            &[
+                cell([0, 0, 20, 30], a),
+                cell([0, 0, 20, 30], a),
+                cell([30, 0, 50, 30], b),
+                cell([60, 0, 80, 30], b),
+                cell([66, 10, 74, 20], a),
+            ],
+        );
+        assert_eq!([score.detection(), score.cell_f1()], [Some(6.0 / 8.0), Some(4.0 / 8.0)]);
+    }
+}

@@ -2,6 +2,8 @@
 
 use std::f32::consts::FRAC_PI_2;
 
+use glam::Vec2;
+
 use super::output::{self, CELL_WIDTH, sigmoid};
 
 /// A cell's area over the square of its width.
@@ -9,18 +11,18 @@ const CELL_SHAPE: f32 = 1.55;
 
 /// What one pixel of a map says of the cell that it lies in.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sighting {
+pub(crate) struct SurveyVote {
     weight: f32,
     width: f32,
-    axis: [f32; 2],
+    axis: Vec2,
 }
 
-impl Sighting {
+impl SurveyVote {
     pub fn of(outputs: &[f32]) -> Option<Self> {
         (outputs[output::PRESENCE] > 0.0).then(|| Self {
             weight: 2.0 * sigmoid(outputs[output::PRESENCE]) - 1.0,
             width: CELL_WIDTH * outputs[output::WIDTH].clamp(-2.0, 2.0).exp(),
-            axis: [0, 1].map(|k| outputs[output::AXIS][k]),
+            axis: Vec2::from_slice(&outputs[output::AXIS]),
         })
     }
 }
@@ -38,21 +40,19 @@ pub(crate) struct Survey {
 
 impl Survey {
     /// From a map whose pixels have this `side`.
-    pub fn of(mut sightings: Vec<Sighting>, side: f32) -> Option<Self> {
-        sightings.sort_unstable_by(|a, b| a.width.total_cmp(&b.width));
-        let total: f32 = sightings.iter().map(|own| own.weight).sum();
+    pub fn of(mut votes: Vec<SurveyVote>, side: f32) -> Option<Self> {
+        votes.sort_unstable_by(|a, b| a.width.total_cmp(&b.width));
+        let total: f32 = votes.iter().map(|vote| vote.weight).sum();
         let mut left = total / 2.0;
-        let passes_half = |own: &&Sighting| {
-            left -= own.weight;
+        let passes_half = |vote: &&SurveyVote| {
+            left -= vote.weight;
             left <= 0.0
         };
-        let width = sightings.iter().find(passes_half)?.width;
-        let sum = |of: fn([f32; 2]) -> [f32; 2]| {
-            [0, 1].map(|k| sightings.iter().map(|own| own.weight * of(own.axis)[k]).sum())
-        };
+        let width = votes.iter().find(passes_half)?.width;
+        let sum = |of: fn(Vec2) -> Vec2| votes.iter().map(|vote| vote.weight * of(vote.axis)).sum::<Vec2>();
         // Pixels that take the columns for the lines still agree on the tilt, whose fourfold this sums.
-        let tilt = output::angle(&sum(|[x, y]| [x * x - y * y, 2.0 * x * y])) / 2.0;
-        let is_sideways = (2.0 * (output::angle(&sum(|axis| axis)) - tilt)).cos() < 0.0;
+        let tilt = output::angle(sum(|axis| axis.rotate(axis))) / 2.0;
+        let is_sideways = (2.0 * (output::angle(sum(|axis| axis)) - tilt)).cos() < 0.0;
         Some(Self {
             cells: total * (side / width).powi(2) / CELL_SHAPE,
             width,

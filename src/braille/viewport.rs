@@ -1,10 +1,12 @@
-//! A way to look at a picture of Braille.
+//! The frame in which a picture of Braille is read.
 
 use std::f32::consts::FRAC_PI_2;
 
+use glam::Vec2;
+
 use super::cells::{Proposal, merge};
 use super::output::CELL_WIDTH;
-use super::page::Page;
+use super::page::CellLines;
 use crate::geometry::{Point, Quad, Rectangle, Rotation, Size};
 
 /// Cells within this factor of the best width, and this many radians of level, are read as they are.
@@ -13,17 +15,17 @@ const NEAR_LEVEL: f32 = 0.1;
 
 /// The picture, turned and scaled so that its cells are level and of the best width.
 #[derive(Clone, Copy)]
-pub struct View {
-    /// The whole view, in the picture.
+pub struct Viewport {
+    /// The whole viewport, in the picture.
     pub frame: Quad,
     pub size: Size,
 }
 
-impl View {
+impl Viewport {
     pub fn new(picture: Size, width: f32, angle: f32) -> Self {
         // Whole steps and right angles keep the picture sharp.
         let snapped = |value: f32, unit: f32, near: f32| {
-            Some((value / unit).round() * unit).filter(|own| (own - value).abs() < near).unwrap_or(value)
+            Some((value / unit).round() * unit).filter(|round| (round - value).abs() < near).unwrap_or(value)
         };
         let step = snapped((width / CELL_WIDTH).log2(), 1.0, NEAR_WIDTH.log2()).exp2().max(0.5);
         let corners = Quad::from(Rectangle::from(picture)).0;
@@ -38,24 +40,24 @@ impl View {
         self.frame.length() / self.size.width as f32
     }
 
-    pub fn to_picture(self, [x, y]: Point) -> Point {
-        let [origin, right, _, below] = self.frame.0;
-        let (across, down) = (x / self.size.width as f32, y / self.size.height as f32);
-        [0, 1].map(|k| origin[k] + across * (right[k] - origin[k]) + down * (below[k] - origin[k]))
+    pub fn to_picture(self, point: Point) -> Point {
+        let ([origin, right, _, below], share) =
+            (self.frame.corners(), Vec2::from(point) / self.size.to_vec2());
+        (origin + share.x * (right - origin) + share.y * (below - origin)).into()
     }
 
     /// The cells that these proposals make, within a picture of this size.
-    pub fn page(&self, proposals: &[Proposal], picture: Size) -> Page {
+    pub fn page(&self, proposals: &[Proposal], picture: Size) -> CellLines {
         let (mut cells, whole) = (merge(proposals.into()), Quad::from(Rectangle::from(picture)));
-        cells.retain(|cell| whole.contains(self.to_picture(cell.quad.centre())));
-        Page::new(&cells)
+        cells.retain(|cell| whole.contains(self.to_picture(cell.quad.centre().into())));
+        CellLines::new(&cells)
     }
 
     pub fn turned(self) -> Self {
         Self { frame: self.frame.turned(2), ..self }
     }
 
-    /// The turn that makes the picture upright, where the view is or is not `upside_down`.
+    /// The turn that makes the picture upright, where the viewport is or is not `upside_down`.
     pub fn rotation(self, upside_down: bool) -> Rotation {
         Rotation::levelling(if upside_down { self.turned() } else { self }.frame.angle())
     }

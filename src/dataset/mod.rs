@@ -73,7 +73,7 @@ pub(crate) fn read_each<I: Sync, T: Send>(
     items
         .iter()
         .zip(results)
-        .for_each(|(item, result)| result.map_or_else(&mut fail, |own| count(item, own)));
+        .for_each(|(item, result)| result.map_or_else(&mut fail, |found| count(item, found)));
     Ok(())
 }
 
@@ -83,7 +83,7 @@ pub(crate) fn h_mean(right: u64, truths: u64, given: u64) -> Option<f64> {
 }
 
 /// A word as it is compared: lower case, with all but `0-9a-z` dropped.
-pub(crate) fn plain(text: &str) -> String {
+pub(crate) fn scoring_key(text: &str) -> String {
     text.to_lowercase().replace(|character: char| !character.is_ascii_alphanumeric(), "")
 }
 

@@ -2,8 +2,11 @@
 
 pub mod bits;
 mod cpu;
+#[cfg(test)]
+pub(crate) mod fake;
 mod gpu;
 pub mod model;
+mod network;
 mod plan;
 pub mod reference;
 
@@ -14,14 +17,15 @@ pub use cpu::Simd;
 use gpu::{Context, Gpu};
 pub use gpu::{Tile, adapters, wgpu};
 use model::Model;
+pub use network::Network;
 use plan::Backend;
 pub use plan::{Extras, Kernel, Output, Profile};
 
 use crate::error::{Error, Result};
-use crate::geometry::Size;
 
 /// Where to run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Device {
     /// The best hardware GPU, or else the CPU. Never a software adapter, which the CPU kernels outrun.
     #[default]
@@ -32,7 +36,7 @@ pub enum Device {
     Cpu,
     /// This one of [`adapters`](crate::adapters).
     Index(usize),
-    /// The CPU kernel of this [name](Simd::name), or the best adapter whose name holds this, in any case.
+    /// The CPU kernel of this name (`avx512`, `avx2`, `neon` or `portable`), or the best adapter whose name holds this, in any case.
     Named(String),
 }
 
@@ -48,7 +52,7 @@ impl From<&str> for Device {
     }
 }
 
-/// How an [`Engine`] is set up.
+/// How an [`Engine`] is set up. Later releases add fields, so end a literal with `..Options::default()`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     /// Where to run.
@@ -58,8 +62,10 @@ pub struct Options {
     /// The most images in one submission to a GPU. Larger batches are split, and the parts overlap.
     pub batch: usize,
     /// How binary convolutions are computed.
+    #[doc(hidden)]
     pub kernel: Kernel,
     /// A GPU's tile, in place of the one for its kind of adapter.
+    #[doc(hidden)]
     pub tile: Option<Tile>,
 }
 
@@ -143,6 +149,7 @@ impl Engine {
     }
 
     /// The tiles that its adapter can run. A CPU has none.
+    #[doc(hidden)]
     pub fn tiles(&self) -> Vec<Tile> {
         match &self.processor {
             Processor::Cpu(_) => Vec::new(),
@@ -159,6 +166,7 @@ impl Engine {
     }
 
     /// The pool that the engine's work runs in.
+    #[doc(hidden)]
     pub fn threads(&self) -> &rayon::ThreadPool {
         &self.threads
     }
@@ -181,47 +189,11 @@ impl Engine {
     }
 }
 
-/// A model on a device. Any number of threads may run it at once.
-pub struct Network {
-    engine: Engine,
-    model: Model,
-    backend: Box<dyn Backend>,
-}
-
-impl Network {
-    /// The engine that it runs on.
-    pub fn engine(&self) -> &Engine {
-        &self.engine
-    }
-
-    /// Its model.
-    pub fn model(&self) -> &Model {
-        &self.model
-    }
-
-    /// Runs any number of [standardised](crate::picture::standardise) pictures, one after another in
-    /// `pictures`. They have any `size` that the model's pools divide, and a reader's have its own height.
-    pub fn run(&self, pictures: &[i8], size: Size, extras: Extras) -> Result<Output> {
-        let refusal = |cause| Error::Input(format!("the model cannot take pictures of {size} ({cause})"));
-        let graph = self.model.graph().at_size(size).map_err(refusal)?;
-        if !pictures.len().is_multiple_of(graph.input().area()) {
-            return Err(Error::Input(format!(
-                "{} pixels are not whole pictures of {}",
-                pictures.len(),
-                graph.input()
-            )));
-        }
-        if pictures.is_empty() { Ok(Output::default()) } else { self.backend.run(&graph, pictures, extras) }
-    }
-
-    /// The bytes of activations for each image in flight, at the model's own size. A GPU has a batch in
-    /// flight, and a CPU an image for each thread.
-    pub fn activation_bytes(&self) -> usize {
-        self.backend.activation_bytes(self.model.graph())
-    }
-
-    /// The CPU kernel or the GPU tiles in use.
-    pub fn variant(&self) -> String {
-        self.backend.describe()
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Engine")
+            .field("name", &self.name())
+            .field("options", &self.options)
+            .finish_non_exhaustive()
     }
 }

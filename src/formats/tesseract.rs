@@ -4,6 +4,7 @@ use crate::ocr::{Reading, Word};
 
 /// A way to write readings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// Tesseract's twelve columns. A word that a spreadsheet would take for a formula gets a `'` in front.
     Tsv,

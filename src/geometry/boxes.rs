@@ -5,15 +5,19 @@ use std::f32::consts::TAU;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{RTree, RTreeObject};
 
-use super::{Point, Quad};
+use glam::Vec2;
 
+use super::{Bounds, Point, Quad};
+
+/// Boxes clash if they share this much of the smaller one.
+const CLASH: f32 = 0.4;
 /// A word this many times as high as another is not of its phrase.
-const UNLIKE: f32 = 2.5;
+const MAX_HEIGHT_RATIO: f32 = 2.5;
 /// In radians: words that differ by more are not on one line.
-const BEND: f32 = 0.35;
+const MAX_BEND: f32 = 0.35;
 
 /// The weighted mean of angles that are alike when they differ by a turn over `symmetry`.
-pub(crate) fn usual_angle(angles: impl Iterator<Item = (f32, f32)>, symmetry: f32) -> f32 {
+pub(crate) fn mean_angle(angles: impl Iterator<Item = (f32, f32)>, symmetry: f32) -> f32 {
     let add = |(sin, cos), (angle, weight): (f32, f32)| {
         (sin + weight * (symmetry * angle).sin(), cos + weight * (symmetry * angle).cos())
     };
@@ -23,8 +27,8 @@ pub(crate) fn usual_angle(angles: impl Iterator<Item = (f32, f32)>, symmetry: f3
 
 /// A box's entry in a spatial index.
 fn indexed<T>(quad: Quad, data: T) -> GeomWithData<Rectangle<Point>, T> {
-    let [low, high] = quad.bounds();
-    GeomWithData::new(Rectangle::from_corners(low, high), data)
+    let Bounds { min, max } = quad.bounds();
+    GeomWithData::new(Rectangle::from_corners(min.into(), max.into()), data)
 }
 
 /// Boxes among which those near another are quick to find.
@@ -47,8 +51,8 @@ impl Boxes {
 }
 
 /// Whether two boxes cannot both be words.
-pub(crate) fn clashes(own: Quad, other: Quad) -> bool {
-    own.overlap(other) > 0.4 * own.area().min(other.area())
+pub(crate) fn clashes(quad: Quad, other: Quad) -> bool {
+    quad.overlap(other) > CLASH * quad.area().min(other.area())
 }
 
 /// Of `items`, best first, those whose box does not `yield_to` that of one kept before.
@@ -70,14 +74,15 @@ pub(crate) fn suppress<T>(
 
 pub(crate) fn are_parallel(a: f32, b: f32) -> bool {
     let difference = (a - b).rem_euclid(TAU);
-    difference.min(TAU - difference) < BEND
+    difference.min(TAU - difference) < MAX_BEND
 }
 
 /// If `next` may follow `word` on its line, how far on its centre is.
 fn advance(word: Quad, next: Quad, gap: f32) -> Option<f32> {
-    let ([along, across], height) = (word.offset_of(next.centre()), word.height().max(next.height()));
-    let is_alike =
-        height < UNLIKE * word.height().min(next.height()) && are_parallel(word.angle(), next.angle());
+    let (Vec2 { x: along, y: across }, height) =
+        (word.offset_of(next.centre()), word.height().max(next.height()));
+    let is_alike = height < MAX_HEIGHT_RATIO * word.height().min(next.height())
+        && are_parallel(word.angle(), next.angle());
     let is_near = along - (word.length() + next.length()) / 2.0 < gap * height;
     (along > 0.0 && is_near && across.abs() < height / 2.0 && is_alike).then_some(along)
 }

@@ -1,5 +1,6 @@
 //! A word's box, at any angle.
 
+use glam::Vec2;
 use serde::Serialize;
 
 use super::Rectangle;
@@ -8,12 +9,27 @@ use super::Rectangle;
 pub type Point = [f32; 2];
 
 /// Positive where `c` lies to the right of the way from `a` to `b`: twice the triangle's area.
-fn side(a: Point, b: Point, c: Point) -> f32 {
-    (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+fn side(a: Vec2, b: Vec2, c: Vec2) -> f32 {
+    (b - a).perp_dot(c - a)
 }
 
-fn area(corners: &[Point]) -> f32 {
-    corners.windows(2).map(|edge| side(corners[0], edge[0], edge[1])).sum::<f32>() / 2.0
+fn signed_area(corners: &[Vec2]) -> f32 {
+    corners.array_windows().map(|&[from, to]| side(corners[0], from, to)).sum::<f32>() / 2.0
+}
+
+/// An upright box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// Its top left corner.
+    pub min: Vec2,
+    /// Its bottom right corner.
+    pub max: Vec2,
+}
+
+impl Bounds {
+    pub(crate) fn centre(self) -> Vec2 {
+        (self.min + self.max) / 2.0
+    }
 }
 
 /// Four corners as `[x, y]`: the top left, top right, bottom right and bottom left of a text as it is read.
@@ -26,64 +42,62 @@ impl From<Rectangle> for Quad {
     }
 }
 
-/// A point turned clockwise about the origin, by the angle with this sine and cosine.
-pub(crate) fn rotated([x, y]: Point, (sin, cos): (f32, f32)) -> Point {
-    [x * cos - y * sin, x * sin + y * cos]
-}
-
 impl Quad {
     /// From its left, top, right and bottom.
     pub fn upright([left, top, right, bottom]: [f32; 4]) -> Self {
         Self([[left, top], [right, top], [right, bottom], [left, bottom]])
     }
 
+    /// A rectangle whose text runs at this `angle`: radians clockwise from level.
+    pub fn around(centre: impl Into<Point>, length: f32, height: f32, angle: f32) -> Self {
+        let level = Self::upright([-length, -height, length, height].map(|side| side / 2.0));
+        level.rotated(angle).translated(Vec2::from(centre.into()))
+    }
+
+    /// The least rectangle at this `angle` that holds the points.
+    #[doc(hidden)]
+    pub fn enclosing(points: impl Iterator<Item = Point>, angle: f32) -> Self {
+        let along = Vec2::from_angle(angle);
+        let levelled =
+            points.map(Vec2::from).map(|point| Vec2::new(point.dot(along), point.dot(along.perp())));
+        let (min, max) =
+            levelled.fold((Vec2::MAX, Vec2::MIN), |(min, max), point| (min.min(point), max.max(point)));
+        Self::around(along.rotate((min + max) / 2.0), max.x - min.x, max.y - min.y, angle)
+    }
+
+    pub(crate) fn corners(self) -> [Vec2; 4] {
+        self.0.map(Vec2::from)
+    }
+
     /// The part between two shares of the way along the text, to the nearest pixel.
-    pub fn part(self, start: f32, end: f32) -> Self {
-        let [a, b, c, d] = self.0;
-        let along = |from: [f32; 2], to: [f32; 2], share: f32| {
-            [0, 1].map(|k| (from[k] + share * (to[k] - from[k])).round())
-        };
+    pub(crate) fn part(self, start: f32, end: f32) -> Self {
+        let [a, b, c, d] = self.corners();
+        let along = |from: Vec2, to: Vec2, share: f32| (from + share * (to - from)).round().into();
         Self([along(a, b, start), along(a, b, end), along(d, c, end), along(d, c, start)])
     }
 
     /// The same corners, for a text that is level once the picture is turned clockwise by `quarters`.
+    #[doc(hidden)]
     pub fn turned(mut self, quarters: usize) -> Self {
         self.0.rotate_right(quarters % 4);
         self
     }
 
-    /// A rectangle whose text runs at this `angle`: radians clockwise from level.
-    pub fn around([x, y]: Point, length: f32, height: f32, angle: f32) -> Self {
-        let (level, turn) =
-            (Self::upright([-length, -height, length, height].map(|side| side / 2.0)), angle.sin_cos());
-        level.map(|corner| rotated(corner, turn)).map(|[across, down]| [x + across, y + down])
-    }
-
-    /// The least rectangle at this `angle` that holds the points.
-    pub fn enclosing(points: impl Iterator<Item = Point> + Clone, angle: f32) -> Self {
-        let (sin, cos) = angle.sin_cos();
-        let [[left, right], [top, bottom]] = [[cos, sin], [-sin, cos]].map(|[x, y]| {
-            let places = points.clone().map(|point| point[0] * x + point[1] * y);
-            places.fold([f32::MAX, f32::MIN], |[low, high], at| [low.min(at), high.max(at)])
-        });
-        let (along, down) = ((left + right) / 2.0, (top + bottom) / 2.0);
-        Self::around(rotated([along, down], (sin, cos)), right - left, bottom - top, angle)
-    }
-
     /// The mean of the corners.
-    pub fn centre(self) -> Point {
-        [0, 1].map(|k| self.0.iter().map(|corner| corner[k]).sum::<f32>() / 4.0)
+    #[doc(hidden)]
+    pub fn centre(self) -> Vec2 {
+        self.corners().iter().sum::<Vec2>() / 4.0
     }
 
     /// From the middle of the left side to the middle of the right one.
-    fn run(self) -> Point {
-        let [a, b, c, d] = self.0;
-        [0, 1].map(|k| (b[k] + c[k] - a[k] - d[k]) / 2.0)
+    fn axis(self) -> Vec2 {
+        let [a, b, c, d] = self.corners();
+        (b + c - a - d) / 2.0
     }
 
     /// Along the text.
     pub fn length(self) -> f32 {
-        self.run().map(|part| part * part).into_iter().sum::<f32>().sqrt()
+        self.axis().length()
     }
 
     /// Across the text.
@@ -93,64 +107,82 @@ impl Quad {
 
     /// The way that the text runs, in radians clockwise from level.
     pub fn angle(self) -> f32 {
-        self.run()[1].atan2(self.run()[0])
+        self.axis().to_angle()
     }
 
-    /// How far a point is from the centre: along the text, and down across it.
-    pub fn offset_of(self, point: Point) -> Point {
-        let ([x, y], length) = (self.run(), self.length().max(f32::MIN_POSITIVE));
-        rotated([0, 1].map(|k| point[k] - self.centre()[k]), (-y / length, x / length))
+    /// How far a point is from the centre: x along the text, and y down across it.
+    pub(crate) fn offset_of(self, point: impl Into<Vec2>) -> Vec2 {
+        let along = self.axis() / self.length().max(f32::MIN_POSITIVE);
+        Vec2::new(along.x, -along.y).rotate(point.into() - self.centre())
     }
 
     /// In pixels.
+    #[doc(hidden)]
     pub fn area(self) -> f32 {
-        area(&self.0).abs()
+        signed_area(&self.corners()).abs()
     }
 
     /// A rectangle with these margins at both ends, and above and below. Negative ones shrink it.
+    #[doc(hidden)]
     pub fn grown(self, along: f32, across: f32) -> Self {
         Self::around(self.centre(), self.length() + 2.0 * along, self.height() + 2.0 * across, self.angle())
     }
 
     /// With each corner moved.
+    #[doc(hidden)]
     pub fn map(self, change: impl Fn(Point) -> Point) -> Self {
         Self(self.0.map(change))
     }
 
-    /// The least and the greatest x and y.
-    pub fn bounds(self) -> [Point; 2] {
-        [f32::min, f32::max]
-            .map(|pick| [0, 1].map(|k| self.0.iter().map(|corner| corner[k]).fold(self.0[0][k], pick)))
+    /// Turned clockwise about the origin.
+    pub(crate) fn rotated(self, angle: f32) -> Self {
+        let turn = Vec2::from_angle(angle);
+        self.map(|corner| turn.rotate(corner.into()).into())
+    }
+
+    pub(crate) fn translated(self, shift: Vec2) -> Self {
+        self.map(|corner| (Vec2::from(corner) + shift).into())
+    }
+
+    /// The least upright box that holds it.
+    #[doc(hidden)]
+    pub fn bounds(self) -> Bounds {
+        let [a, b, c, d] = self.corners();
+        Bounds { min: a.min(b).min(c).min(d), max: a.max(b).max(c).max(d) }
     }
 
     /// Its edges, clockwise whichever way its corners go round.
-    fn edges(self) -> [(Point, Point); 4] {
-        let step = if area(&self.0) < 0.0 { 3 } else { 1 };
-        [0, 1, 2, 3].map(|at| (self.0[at], self.0[(at + step) % 4]))
+    fn edges(self) -> [(Vec2, Vec2); 4] {
+        let corners = self.corners();
+        let step = if signed_area(&corners) < 0.0 { 3 } else { 1 };
+        [0, 1, 2, 3].map(|at| (corners[at], corners[(at + step) % 4]))
     }
 
     /// Whether a point lies in a convex quad.
-    pub fn contains(self, point: Point) -> bool {
+    #[doc(hidden)]
+    pub fn contains(self, point: impl Into<Vec2>) -> bool {
+        let point = point.into();
         self.edges().into_iter().all(|(a, b)| side(a, b, point) >= 0.0)
     }
 
     /// The area that two convex quads share.
+    #[doc(hidden)]
     pub fn overlap(self, other: Self) -> f32 {
-        let ([low, high], [other_low, other_high]) = (self.bounds(), other.bounds());
-        if (0..2).any(|k| low[k] >= other_high[k] || other_low[k] >= high[k]) {
+        let (bounds, other_bounds) = (self.bounds(), other.bounds());
+        if bounds.min.cmpge(other_bounds.max).any() || other_bounds.min.cmpge(bounds.max).any() {
             return 0.0;
         }
-        let cut = |corners: Vec<Point>, (a, b): (Point, Point)| {
+        let clip = |corners: Vec<Vec2>, (a, b): (Vec2, Vec2)| {
             let mut kept = Vec::with_capacity(8);
             for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
                 let (here, there) = (side(a, b, from), side(a, b, to));
                 kept.extend((here >= 0.0).then_some(from));
-                let crossing = || [0, 1].map(|k| from[k] + (to[k] - from[k]) * here / (here - there));
+                let crossing = || from + (to - from) * here / (here - there);
                 kept.extend(((here >= 0.0) != (there >= 0.0)).then(crossing));
             }
             kept
         };
-        area(&other.edges().into_iter().fold(self.0.to_vec(), cut)).abs()
+        signed_area(&other.edges().into_iter().fold(self.corners().to_vec(), clip)).abs()
     }
 
     /// The shared area over the joint area.

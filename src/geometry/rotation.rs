@@ -4,6 +4,8 @@ use std::f32::consts::FRAC_PI_2;
 
 use serde::{Serialize, Serializer};
 
+use crate::error::{Error, Result};
+
 /// A clockwise turn of 0°, 90°, 180° or 270°. It is parsed from degrees, and serialised as them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rotation(usize);
@@ -20,7 +22,7 @@ impl Rotation {
     }
 
     /// 0 to 3.
-    pub fn quarters(self) -> usize {
+    pub(crate) fn quarters(self) -> usize {
         self.0
     }
 
@@ -31,13 +33,13 @@ impl Rotation {
 }
 
 impl std::str::FromStr for Rotation {
-    type Err = crate::Error;
+    type Err = Error;
 
-    fn from_str(text: &str) -> crate::Result<Self> {
+    fn from_str(text: &str) -> Result<Self> {
         let degrees = text.parse::<usize>().ok().filter(|degrees| degrees.is_multiple_of(90));
         degrees
-            .map(|own| Self::of_quarters(own / 90))
-            .ok_or_else(|| crate::Error::Input("it must be 0, 90, 180 or 270".into()))
+            .map(|degrees| Self::of_quarters(degrees / 90))
+            .ok_or_else(|| Error::Input("it must be 0, 90, 180 or 270".into()))
     }
 }
 

@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 
 /// A kind of barcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Symbology {
     /// The USPS Intelligent Mail barcode, of a 20-digit tracking code and then 0, 5, 9 or 11 digits of ZIP.
     Imb,
@@ -55,11 +56,12 @@ fn imb(digits: &[u32]) -> Option<String> {
     };
     let check = (0..102).rev().fold(0x7ff, divide);
     // Each character is followed by its mirror image, and the symmetric ones come last.
-    let mirror = |own: u32| own.reverse_bits() >> 19;
+    let mirror = |pattern: u32| pattern.reverse_bits() >> 19;
     let characters = [5, 2].into_iter().flat_map(|set| {
-        let pairs =
-            choices(13, set).filter(move |&own| own < mirror(own)).flat_map(move |own| [own, mirror(own)]);
-        pairs.chain(choices(13, set).filter(move |&own| own == mirror(own)).rev())
+        let pairs = choices(13, set)
+            .filter(move |&pattern| pattern < mirror(pattern))
+            .flat_map(move |pattern| [pattern, mirror(pattern)]);
+        pairs.chain(choices(13, set).filter(move |&pattern| pattern == mirror(pattern)).rev())
     });
     let (characters, mut extenders) = (Vec::from_iter(characters), [false; 131]);
     for (place, bars) in (0..).zip(IMB_BARS) {
@@ -110,7 +112,9 @@ impl Symbology {
             Self::Rm4scc => (36, rm4scc, "letters and digits"),
         };
         let values = Option::<Vec<_>>::from_iter(
-            data.chars().filter(|own| !" -".contains(*own)).map(|own| own.to_digit(radix)),
+            data.chars()
+                .filter(|character| !" -".contains(*character))
+                .map(|character| character.to_digit(radix)),
         );
         values
             .and_then(|values| encode(&values))

@@ -43,23 +43,30 @@ impl Country {
     /// The country with this code or name, in any case: US, CA, GB (or UK), DE or IN.
     pub fn named(name: &str) -> Result<&'static Self> {
         let all = || CONVENTIONS.countries.iter();
-        all().find(|own| own.code.eq_ignore_ascii_case(name) || own.names.has(name)).ok_or_else(|| {
-            Error::Input(format!(
-                "the countries are {}",
-                Vec::from_iter(all().map(|own| own.code.as_str())).join(", ")
-            ))
-        })
+        all().find(|country| country.code.eq_ignore_ascii_case(name) || country.names.has(name)).ok_or_else(
+            || {
+                Error::Input(format!(
+                    "the countries are {}",
+                    Vec::from_iter(all().map(|country| country.code.as_str())).join(", ")
+                ))
+            },
+        )
     }
 }
 
 /// A text's letters and digits, in ASCII capitals.
 pub(crate) fn key(text: &str) -> String {
-    deunicode::deunicode(text).to_uppercase().replace(|own: char| !own.is_ascii_alphanumeric(), "")
+    deunicode::deunicode(text)
+        .to_uppercase()
+        .replace(|character: char| !character.is_ascii_alphanumeric(), "")
 }
 
 /// The keys of a text's words.
 pub(crate) fn keys(text: &str) -> Vec<String> {
-    text.split(|own: char| !own.is_alphanumeric()).filter(|word| !word.is_empty()).map(key).collect()
+    text.split(|character: char| !character.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(key)
+        .collect()
 }
 
 /// Words and phrases, as keys.

@@ -21,10 +21,10 @@ pub struct Directory {
 /// Whether a field could be a postcode or the first part of one.
 fn is_code(field: &str) -> bool {
     let code = key(field);
-    let is_letters = |run: &[u8]| run.iter().all(u8::is_ascii_alphabetic);
+    let is_letters = |run: &[u8; 3]| run.iter().all(u8::is_ascii_alphabetic);
     (2..=9).contains(&code.len())
-        && code.contains(|own: char| own.is_ascii_digit())
-        && !code.as_bytes().windows(3).any(is_letters)
+        && code.contains(|character: char| character.is_ascii_digit())
+        && !code.as_bytes().array_windows().any(is_letters)
 }
 
 /// Each run of a few words, joined.
@@ -41,10 +41,9 @@ impl Directory {
     /// From rows of a postcode and a town, with commas, semicolons or tabs between. Titles, a header and empty
     /// rows are passed over. With more columns, a header names the two, or else they are the first of each kind.
     pub fn parse(table: &str) -> Result<Self> {
-        let delimiter =
-            b",;\t".iter().copied().rev().max_by_key(|&own| {
-                table.lines().take(50).filter(|line| line.contains(char::from(own))).count()
-            });
+        let delimiter = b",;\t".iter().copied().rev().max_by_key(|&delimiter| {
+            table.lines().take(50).filter(|line| line.contains(char::from(delimiter))).count()
+        });
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(delimiter.expect("three"))
             .has_headers(false)
@@ -91,14 +90,15 @@ impl Directory {
 
     /// `None` if the code is not listed, and otherwise whether one of its towns is among these words.
     pub(crate) fn agrees(&self, code: &str, words: &[String]) -> Option<bool> {
-        let is_there =
-            |town: &String| phrases(words).any(|own| strsim::normalized_levenshtein(&own, town) >= ALIKE);
+        let is_there = |town: &String| {
+            phrases(words).any(|phrase| strsim::normalized_levenshtein(&phrase, town) >= ALIKE)
+        };
         self.towns_of(code).map(|towns| towns.iter().any(is_there))
     }
 
     /// Whether any listed town is among these words.
     pub(crate) fn has_town(&self, words: &[String]) -> bool {
-        phrases(words).any(|own| own.len() > 3 && self.all_towns.contains(&own))
+        phrases(words).any(|phrase| phrase.len() > 3 && self.all_towns.contains(&phrase))
     }
 }
 

@@ -13,7 +13,7 @@ const SLACK: usize = 2;
 
 /// A postcode that a line may hold.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Candidate {
+pub(crate) struct CodeCandidate {
     pub code: String,
     /// That the columns in its place spell it.
     pub probability: f32,
@@ -46,38 +46,40 @@ fn folded(character: char) -> u16 {
 
 impl AddressLine {
     pub fn new(columns: &Columns, alphabet: &Alphabet) -> Self {
-        let is_separator = |own: char| " -.,:'_".contains(own);
+        let is_separator = |character: char| " -.,:'_".contains(character);
         let step = |step: &[f32]| {
             let (mut blank, mut likely) = (0.0, Vec::<(u16, f32)>::new());
             for (class, logarithm) in
                 (0..).zip(step).filter(|(_, logarithm)| **logarithm > LEAST_PROBABILITY.ln())
             {
-                let own = alphabet.character(class).filter(|&own| !is_separator(own)).map(folded);
-                match (own, likely.iter_mut().find(|(known, _)| Some(*known) == own)) {
+                let character =
+                    alphabet.character(class).filter(|&character| !is_separator(character)).map(folded);
+                match (character, likely.iter_mut().find(|(known, _)| Some(*known) == character)) {
                     (None, _) => blank += logarithm.exp(),
                     (_, Some((_, total))) => *total += logarithm.exp(),
-                    (Some(own), None) => likely.push((own, logarithm.exp())),
+                    (Some(character), None) => likely.push((character, logarithm.exp())),
                 }
             }
             (blank, likely)
         };
         let (mut text, mut total, mut words) = (String::new(), 0.0, Vec::<(String, Range<usize>)>::new());
         for emission in columns.best_path() {
-            let Some(own) = alphabet.character(emission.class) else { continue };
+            let Some(character) = alphabet.character(emission.class) else { continue };
             let emitting = columns.steps().skip(emission.steps.start).take(emission.steps.len());
             total += emitting.map(|step| step[usize::from(emission.class)].exp()).fold(0.0, f32::max);
             let goes_on = |word: &str| {
-                !(own.is_ascii_digit() && word.len() > 2 && word.chars().all(char::is_alphabetic))
+                !(character.is_ascii_digit() && word.len() > 2 && word.chars().all(char::is_alphabetic))
             };
             match words.last_mut().filter(|(word, _)| text.ends_with(char::is_alphanumeric) && goes_on(word))
             {
-                _ if !own.is_alphanumeric() && own != '#' => {}
-                Some((word, extent)) if own != '#' => {
-                    (*word, extent.end) = (format!("{word}{own}"), emission.steps.end)
+                _ if !character.is_alphanumeric() && character != '#' => {}
+                Some((word, extent)) if character != '#' => {
+                    (*word, extent.end) = (format!("{word}{character}"), emission.steps.end)
                 }
-                _ => words.push((if own == '#' { "no".into() } else { own.into() }, emission.steps)),
+                _ => words
+                    .push((if character == '#' { "no".into() } else { character.into() }, emission.steps)),
             }
-            text.push(own);
+            text.push(character);
         }
         let (words, extents) = words.into_iter().map(|(word, extent)| (key(&word), extent)).unzip();
         let confidence = total / text.chars().count().max(1) as f32;
@@ -91,8 +93,8 @@ impl AddressLine {
     }
 
     /// The codes that may stand where this country's do: at the line's end, or at its start before a town.
-    pub fn candidates(&self, country: &Country) -> Vec<Candidate> {
-        let (words, mut found) = (&self.words[..], Vec::<Candidate>::new());
+    pub fn candidates(&self, country: &Country) -> Vec<CodeCandidate> {
+        let (words, mut found) = (&self.words[..], Vec::<CodeCandidate>::new());
         let named = country.names.end(words).unwrap_or(0);
         let count = words.len() - named;
         let first = usize::from(country.regions.start(&words[..count.min(1)]));
@@ -105,12 +107,14 @@ impl AddressLine {
         for span in spans {
             let (before, seen) = (&words[..span.start], words[span.clone()].concat());
             let is_marked = named > 0 || country.regions.end(before).is_some();
-            let is_number = |word: &String| word.bytes().all(|own| own.is_ascii_digit());
+            let is_number = |word: &String| word.bytes().all(|character| character.is_ascii_digit());
             // It would be part of a longer number, or the number of something else.
             let is_cut = before.last().is_some_and(is_number) || words.get(span.end).is_some_and(is_number);
             let is_numbered =
                 CONVENTIONS.numbered.end(before).is_some() && country.regions.end(before).is_none();
-            if is_numbered || (is_cut && is_number(&seen)) || !seen.contains(|own: char| own.is_ascii_digit())
+            if is_numbered
+                || (is_cut && is_number(&seen))
+                || !seen.contains(|character: char| character.is_ascii_digit())
             {
                 continue;
             }
@@ -128,7 +132,7 @@ impl AddressLine {
                 .filter(|_| words[span.start].len() > 4 && !country.leads);
             for pattern in &country.patterns {
                 let sets = Vec::from_iter(
-                    pattern.chars().filter_map(|own| country.sets.get(&own).map(String::as_str)),
+                    pattern.chars().filter_map(|character| country.sets.get(&character).map(String::as_str)),
                 );
                 let letters = region
                     .filter(|_| sets[0].starts_with('0'))
@@ -137,11 +141,11 @@ impl AddressLine {
                     for (spelling, probability) in self.search(steps.clone(), &[&letters[..], &sets].concat())
                     {
                         let mut characters = spelling.chars().skip(letters.len());
-                        let written = |own: char| {
-                            if country.sets.contains_key(&own) { characters.next() } else { Some(own) }
+                        let written = |symbol: char| {
+                            if country.sets.contains_key(&symbol) { characters.next() } else { Some(symbol) }
                         };
                         let code = pattern.chars().filter_map(written).collect();
-                        found.push(Candidate {
+                        found.push(CodeCandidate {
                             code,
                             probability,
                             is_marked: is_marked || !letters.is_empty(),
@@ -157,7 +161,8 @@ impl AddressLine {
 
     /// The spellings of these steps that take one character from each of the `sets`, with their probabilities.
     fn search(&self, steps: Range<usize>, sets: &[&str]) -> Vec<(String, f32)> {
-        let meant = |place: usize, class: u16| sets.get(place)?.chars().find(|&own| folded(own) == class);
+        let meant =
+            |place: usize, class: u16| sets.get(place)?.chars().find(|&symbol| folded(symbol) == class);
         let mut beam = Beam::new();
         for (blank, likely) in &self.steps[steps] {
             beam.step(*blank, likely, |place, class| meant(place, class).is_some());
@@ -182,12 +187,14 @@ mod tests {
         let alphabet = Alphabet::try_from(String::from_iter(' '..='~')).unwrap();
         let step = |likely: &[(char, f32)]| {
             let mut logits = vec![-30.0; alphabet.classes()];
-            likely.iter().for_each(|&(own, logit)| logits[usize::from(alphabet.class(own))] = logit);
+            likely
+                .iter()
+                .for_each(|&(character, logit)| logits[usize::from(alphabet.class(character))] = logit);
             logits
         };
-        let steps = |own: char| {
+        let steps = |character: char| {
             [
-                if own == '?' { step(&[('S', 0.0), ('5', -1.0)]) } else { step(&[(own, 0.0)]) },
+                if character == '?' { step(&[('S', 0.0), ('5', -1.0)]) } else { step(&[(character, 0.0)]) },
                 step(&[('\0', 0.0)]),
             ]
         };
@@ -196,9 +203,9 @@ mod tests {
         let found = AddressLine::new(&columns, &alphabet).candidates(Country::named(country).unwrap());
         found
             .into_iter()
-            .filter(|own| own.probability > 0.1)
+            .filter(|candidate| candidate.probability > 0.1)
             .max_by(|a, b| a.probability.total_cmp(&b.probability))
-            .map(|own| own.code)
+            .map(|candidate| candidate.code)
     }
 
     #[test]

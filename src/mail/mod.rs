@@ -7,6 +7,7 @@ mod layout;
 mod line;
 mod postcode;
 mod reader;
+mod refusal;
 #[doc(hidden)]
 pub mod score;
 
@@ -16,3 +17,4 @@ pub(crate) use conventions::CONVENTIONS;
 pub use conventions::Country;
 pub use directory::Directory;
 pub use reader::{Mail, MailReader};
+pub use refusal::Refusal;

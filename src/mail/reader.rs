@@ -1,17 +1,18 @@
-//! Mail: find the lines, choose the destination, and decode its postcode or say why not.
+//! The task: the stages of `ocr` up to lines, then the destination and its postcode.
 
 use serde::Serialize;
 
 use super::conventions::{CONVENTIONS, Country};
 use super::directory::Directory;
-use super::layout::{self, Block, Code, Placed};
-use super::line::AddressLine;
-use super::postcode::{self, Context, Verdict};
+use super::layout::{self, CodeKind, PlacedLine, TextBlock};
+use super::line::{AddressLine, CodeCandidate};
+use super::postcode::{self, Evidence, Postcode, WeightedLine};
+use super::refusal::Refusal;
 use crate::engine::Engine;
 use crate::engine::model::Model;
 use crate::error::Result;
-use crate::geometry::{Quad, Rotation, Size, usual_angle};
-use crate::ocr::{self, Detection, Detector, Reader};
+use crate::geometry::{Quad, Rotation, Size, mean_angle};
+use crate::ocr::{self, Detector, Padding, Reader};
 use crate::picture::{AsGrey, Pyramid};
 use crate::task;
 
@@ -19,9 +20,22 @@ use crate::task;
 const FIRST_AREA: usize = 1_000_000;
 /// In heights: the widest gap within a line.
 const LINE_GAP: f32 = 3.5;
-/// The room at a line's ends, and above and below it, in heights: for reading it, and for more looks at a postcode.
-const ROOM: [f32; 2] = [0.45, 0.12];
-const LOOKS: [[f32; 2]; 6] = [[0.8, 0.2], [0.3, 0.04], [0.5, 0.13], [1.2, 0.3], [0.65, -0.02], [0.2, 0.08]];
+const LINE_PADDING: Padding = Padding { ends: 0.45, sides: 0.12 };
+/// Test-time augmentation of the postcode's line.
+const POSTCODE_PADDINGS: [Padding; 6] = [
+    Padding { ends: 0.8, sides: 0.2 },
+    Padding { ends: 0.3, sides: 0.04 },
+    Padding { ends: 0.5, sides: 0.13 },
+    Padding { ends: 1.2, sides: 0.3 },
+    Padding { ends: 0.65, sides: -0.02 },
+    Padding { ends: 0.2, sides: 0.08 },
+];
+/// The print model reads only the first few of those, and the other's readings weigh more: it knows print too, and
+/// the print model is sure of handwriting that it misreads.
+const PRINT_PADDINGS: usize = 2;
+const HANDWRITING_WEIGHT: f32 = 1.5;
+/// The power of its confidence by which a reading counts.
+const CONFIDENCE_POWER: i32 = 12;
 /// A line that the print model reads with this confidence is not read as handwriting.
 const PRINTED: f32 = 0.93;
 /// A line seems to hold a postcode if one has this probability.
@@ -29,6 +43,7 @@ const SEEMING: f32 = 0.02;
 
 /// What a mail piece says.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Mail {
     /// The picture's width.
     pub width: usize,
@@ -44,7 +59,7 @@ pub struct Mail {
     pub country: Option<&'static str>,
     /// Why there is no postcode.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
+    pub reason: Option<Refusal>,
     /// An estimate of the probability that the likeliest postcode is right, whether it is given or not.
     pub confidence: f32,
     /// How far the picture was turned clockwise to be read.
@@ -61,10 +76,11 @@ pub struct Mail {
 /// assert_eq!(found.postcode.as_deref(), Some("08390"));
 /// # Ok::<(), bcednet::Error>(())
 /// ```
+#[derive(Debug)]
 pub struct MailReader {
     detector: Detector,
-    /// For print, and for handwriting.
-    readers: [Reader; 2],
+    print: Reader,
+    handwriting: Reader,
     /// The only country to read postcodes of. Without it, that is inferred from each address.
     pub country: Option<&'static Country>,
     /// The only postcodes to give.
@@ -87,7 +103,8 @@ impl MailReader {
     pub fn with_parts(detector: Detector, print: Reader, handwriting: Reader) -> Self {
         Self {
             detector,
-            readers: [print, handwriting],
+            print,
+            handwriting,
             country: None,
             directory: None,
             min_confidence: Self::MIN_CONFIDENCE,
@@ -96,7 +113,7 @@ impl MailReader {
 
     /// The engine that it runs on.
     pub fn engine(&self) -> &Engine {
-        self.readers[0].network().engine()
+        self.print.network().engine()
     }
 
     /// Reads many pieces.
@@ -119,112 +136,132 @@ impl MailReader {
     }
 
     fn search(&self, pyramid: &Pyramid, first_level: usize) -> Result<Mail> {
-        let found = self.detector.detect_from(pyramid, first_level)?;
-        let rotation = ocr::way_up_of(&self.readers.each_ref(), pyramid, &found)?;
-        let turned =
-            found.into_iter().map(|own| Detection { quad: own.quad.turned(rotation.quarters()), ..own });
-        // Twice, since a line that is taller than its words reaches further.
-        let join = |boxes| Vec::from_iter(ocr::runs(boxes, LINE_GAP).iter().map(|run| ocr::joined(run)));
-        let quads = Vec::from_iter(join(join(turned.collect())).iter().map(|line| line.quad));
-        let piece = layout::outline(
-            pyramid,
-            &quads,
-            usual_angle(quads.iter().map(|own| (own.angle(), own.length().powi(2))), 1.0),
-        );
-        let lines = self.lines(pyramid, &quads)?;
+        let mut boxes = self.detector.detect_from(pyramid, first_level)?;
+        let rotation = ocr::orient(&[&self.print, &self.handwriting], pyramid, &mut boxes)?;
+        let quads = ocr::line_boxes(boxes, LINE_GAP);
+        let angle = mean_angle(quads.iter().map(|line| (line.angle(), line.length().powi(2))), 1.0);
+        let piece = layout::outline(pyramid, &quads, angle);
         let place = |(&quad, line): (&Quad, AddressLine)| {
             let code =
                 postcode::countries(self.country).filter_map(|country| seeming_code(&line, country)).max();
-            Placed::new(quad, piece, line, code)
+            PlacedLine::new(quad, piece, line, code)
         };
-        let placed = Vec::from_iter(quads.iter().zip(lines).map(place));
-        let (block, verdict) = match layout::destination(layout::blocks(&placed), piece) {
-            Ok(block) => (
-                block.lines.clone(),
-                self.postcode(pyramid, &block)?.ok_or("the address has no postcode that can be read"),
-            ),
-            Err(reason) => (Vec::new(), Err(reason)),
+        let placed = Vec::from_iter(quads.iter().zip(self.recognise(pyramid, &quads)?).map(place));
+        let (address, likeliest) = match layout::destination(layout::blocks(&placed), piece) {
+            Ok(block) => (block.lines.clone(), self.postcode(pyramid, &block)?.ok_or(Refusal::NoPostcode)),
+            Err(refusal) => (Vec::new(), Err(refusal)),
         };
-        let (Size { height, width }, confidence) =
-            (pyramid.size(), verdict.as_ref().map_or(0.0, |own| own.confidence));
-        let given = match verdict {
-            Err(reason) => Err(reason.to_owned()),
-            Ok(Verdict { objection: Some(reason), .. }) => Err(reason),
-            Ok(_) if confidence < self.min_confidence => Err("the postcode is not clear enough".into()),
-            Ok(Verdict { code, country, .. }) => Ok((code, country.code.as_str())),
-        };
-        let (lines, quads) = block
+        let confidence = likeliest.as_ref().map_or(0.0, |postcode| postcode.confidence);
+        let given = likeliest.and_then(|Postcode { code, country, objection, .. }| match objection {
+            Some(refusal) => Err(refusal),
+            None if confidence < self.min_confidence => Err(Refusal::LowConfidence),
+            None => Ok((code, country.code.as_str())),
+        });
+        let (lines, quads) = address
             .iter()
-            .map(|own| (own.line.text.clone(), own.quad.map(|corner| corner.map(f32::round))))
+            .map(|placed| (placed.line.text.clone(), placed.quad.map(|corner| corner.map(f32::round))))
             .unzip();
-        let (postcode, country) = given.clone().ok().unzip();
+        let ((postcode, country), Size { height, width }) = (given.clone().ok().unzip(), pyramid.size());
         Ok(Mail { width, height, lines, quads, postcode, country, reason: given.err(), confidence, rotation })
     }
 
-    /// One model's reading of each box.
-    fn look(
-        &self,
-        model: usize,
-        pyramid: &Pyramid,
-        boxes: impl Iterator<Item = (Quad, [f32; 2])>,
-    ) -> Result<Vec<AddressLine>> {
-        let reader = &self.readers[model];
-        let views = Vec::from_iter(boxes.map(|(quad, room)| reader.view(pyramid, quad, room)));
-        reader.decode_views(&views, |columns, _| {
-            AddressLine::new(&columns, reader.network().model().alphabet())
-        })
-    }
-
     /// Each line, as print or as handwriting, whichever reads with more confidence.
-    fn lines(&self, pyramid: &Pyramid, quads: &[Quad]) -> Result<Vec<AddressLine>> {
-        let mut lines = self.look(0, pyramid, quads.iter().map(|&quad| (quad, ROOM)))?;
+    fn recognise(&self, pyramid: &Pyramid, quads: &[Quad]) -> Result<Vec<AddressLine>> {
+        let mut lines = read_lines(&self.print, pyramid, quads.iter().map(|&quad| (quad, LINE_PADDING)))?;
         let doubtful =
             Vec::from_iter(lines.iter_mut().zip(quads).filter(|(line, _)| line.confidence < PRINTED));
-        let by_hand = self.look(1, pyramid, doubtful.iter().map(|(_, quad)| (**quad, ROOM)))?;
-        for ((line, _), other) in
-            doubtful.into_iter().zip(by_hand).filter(|((line, _), other)| other.confidence > line.confidence)
-        {
-            *line = other;
+        let boxes = doubtful.iter().map(|(_, quad)| (**quad, LINE_PADDING));
+        let by_hand = read_lines(&self.handwriting, pyramid, boxes)?;
+        for ((line, _), handwritten) in doubtful.into_iter().zip(by_hand) {
+            if handwritten.confidence > line.confidence {
+                *line = handwritten;
+            }
         }
         Ok(lines)
     }
 
-    /// Both models look again at the address's last line.
-    fn postcode(&self, pyramid: &Pyramid, block: &Block) -> Result<Option<Verdict>> {
-        /// The power of its confidence by which a look counts.
-        const TRUST: i32 = 12;
-        /// For each model, its looks and the weight of each. The handwriting model knows print too, and the
-        /// other is sure of handwriting that it misreads.
-        const SHARES: [(usize, f32); 2] = [(2, 1.0), (LOOKS.len(), 1.5)];
-        let (count, mut looks) = (block.lines.len(), Vec::new());
-        let at = block.last();
-        for (model, (taken, weight)) in SHARES.into_iter().enumerate() {
-            let lines = self.look(
-                model,
-                pyramid,
-                LOOKS.into_iter().take(taken).map(|room| (block.lines[at].quad, room)),
-            )?;
-            looks.extend(
-                lines
-                    .into_iter()
-                    .map(|line| (weight * line.confidence.powi(TRUST).max(f32::MIN_POSITIVE), line)),
-            );
+    /// Both models read the address's last line again, padded in several ways.
+    fn postcode(&self, pyramid: &Pyramid, block: &TextBlock) -> Result<Option<Postcode>> {
+        let (last, mut readings) = (block.last(), Vec::new());
+        for (reader, paddings, weight) in [
+            (&self.print, &POSTCODE_PADDINGS[..PRINT_PADDINGS], 1.0),
+            (&self.handwriting, &POSTCODE_PADDINGS[..], HANDWRITING_WEIGHT),
+        ] {
+            let boxes = paddings.iter().map(|&padding| (block.lines[last].quad, padding));
+            readings.extend(read_lines(reader, pyramid, boxes)?.into_iter().map(|line| WeightedLine {
+                weight: weight * line.confidence.powi(CONFIDENCE_POWER).max(f32::MIN_POSITIVE),
+                line,
+            }));
         }
-        let [above, just_above, below] =
-            [0..at, at.saturating_sub(1)..at, at + 1..count].map(|lines| block.words(lines));
-        Ok(Context { country: self.country, directory: self.directory.as_ref(), above, just_above, below }
-            .weigh(&looks))
+        let evidence = Evidence {
+            country: self.country,
+            directory: self.directory.as_ref(),
+            above: block.words(0..last),
+            just_above: block.words(last.saturating_sub(1)..last),
+            below: block.words(last + 1..block.lines.len()),
+        };
+        Ok(evidence.weigh(&readings))
     }
 }
 
-fn seeming_code(line: &AddressLine, country: &Country) -> Option<Code> {
+fn read_lines(
+    reader: &Reader,
+    pyramid: &Pyramid,
+    boxes: impl Iterator<Item = (Quad, Padding)>,
+) -> Result<Vec<AddressLine>> {
+    reader.decode_boxes(pyramid, boxes, |columns, _| {
+        AddressLine::new(&columns, reader.network().model().alphabet())
+    })
+}
+
+fn seeming_code(line: &AddressLine, country: &Country) -> Option<CodeKind> {
     let is_street = country.leads && CONVENTIONS.street.end(&line.words).is_some();
-    let likely = line.candidates(country).into_iter().filter(|own| own.probability > SEEMING && !is_street);
-    likely
-        .map(
-            |own| {
-                if own.is_marked || own.code.parse::<u32>().is_err() { Code::Distinct } else { Code::Plain }
-            },
-        )
+    let kind = |candidate: CodeCandidate| match candidate.is_marked || candidate.code.parse::<u32>().is_err()
+    {
+        true => CodeKind::Distinct,
+        false => CodeKind::Plain,
+    };
+    line.candidates(country)
+        .into_iter()
+        .filter(|candidate| candidate.probability > SEEMING && !is_street)
+        .map(kind)
         .max()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ocr::fake;
+
+    /// A piece with a street above this `town` line, from each of these corners.
+    fn read(corners: &[[f32; 2]], town: &'static str) -> Mail {
+        let lines = corners.iter().flat_map(|&[left, top]| {
+            [[left, top, left + 60.0, top + 20.0], [left, top + 30.0, left + 240.0, top + 50.0]]
+                .map(Quad::upright)
+        });
+        let reader = || fake::reader(move |width| if width > 200 { town } else { "12 Elm St" });
+        MailReader::with_parts(fake::detector(lines), reader(), reader()).read(&fake::page()).unwrap()
+    }
+
+    #[test]
+    fn the_central_address_is_the_destination() {
+        let mail = read(&[[20.0, 20.0], [220.0, 200.0]], "Boise ID 83702");
+        assert_eq!((mail.postcode.as_deref(), mail.country, mail.reason), (Some("83702"), Some("US"), None));
+        assert_eq!(mail.lines, ["12 Elm St", "Boise ID 83702"]);
+        assert!(mail.quads[1].contains([340.0, 240.0]));
+    }
+
+    #[test]
+    fn each_refusal_has_its_own_reason() {
+        assert_eq!(read(&[], "").reason, Some(Refusal::NoAddress));
+        assert_eq!(read(&[[20.0, 20.0]], "Boise ID 83702").reason, Some(Refusal::OnlySender));
+        assert_eq!(
+            read(&[[245.0, 120.0], [245.0, 280.0]], "Boise ID 83702").reason,
+            Some(Refusal::AmbiguousDestination)
+        );
+        assert_eq!(
+            read(&[[220.0, 200.0]], "75001 Paris").reason,
+            Some(Refusal::UnclearCountry("75001".into()))
+        );
+    }
 }

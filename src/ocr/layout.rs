@@ -1,10 +1,16 @@
-//! Reading order: words into lines, and lines into columns.
+//! Layout: words into lines, and lines into columns.
 
-use super::regions::Detection;
-use crate::geometry::{Quad, are_parallel, chains, clashes, rotated, suppress, usual_angle};
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::reading::{Reading, Word};
+use crate::geometry::{Quad, Size, are_parallel, chains, mean_angle};
 
 /// In heights: the widest gap between two words of a phrase.
 const WORD_GAP: f32 = 1.2;
+/// In heights: how far the middles of a row's phrases may differ.
+const ROW_TOLERANCE: f32 = 0.6;
 /// A column has this many phrases, and half of them this many words. A receipt's prices have fewer.
 const COLUMN_PHRASES: usize = 3;
 const COLUMN_WORDS: usize = 3;
@@ -25,9 +31,9 @@ impl Phrase {
     fn new(words: Vec<usize>, all: &[Quad]) -> Self {
         let each = |of: fn(Quad) -> f32| words.iter().map(move |&at| of(all[at]));
         Self {
-            left: each(|word| word.bounds()[0][0]).fold(f32::MAX, f32::min),
-            right: each(|word| word.bounds()[1][0]).fold(f32::MIN, f32::max),
-            middle: each(|word| word.centre()[1]).sum::<f32>() / words.len() as f32,
+            left: each(|word| word.bounds().min.x).fold(f32::MAX, f32::min),
+            right: each(|word| word.bounds().max.x).fold(f32::MIN, f32::max),
+            middle: each(|word| word.centre().y).sum::<f32>() / words.len() as f32,
             height: each(Quad::height).fold(0.0, f32::max),
             angle: all[words[0]].angle(),
             words,
@@ -35,33 +41,32 @@ impl Phrase {
     }
 }
 
+/// Puts words in reading order. Their boxes are multiplied by `scale`, and come out in whole pixels of a picture of
+/// this `size`. A line without a letter or a digit is dropped.
+pub(super) fn lay_out(words: &[Word], scale: Vec2, size: Size) -> Reading {
+    let mut lines = lines(&Vec::from_iter(words.iter().map(|word| word.quad)));
+    lines.retain(|line| line.iter().any(|&at| words[at].alphanumeric_count() > 0));
+    let place = |corner| (Vec2::from(corner) * scale).clamp(Vec2::ZERO, size.to_vec2()).round().into();
+    let numbered = lines
+        .iter()
+        .enumerate()
+        .flat_map(|(line, members)| members.iter().map(move |&at| (line, &words[at])));
+    Reading::new(
+        size,
+        numbered.map(|(line, word)| Word { line, quad: word.quad.map(place), ..word.clone() }).collect(),
+    )
+}
+
 /// The lines of a picture, each as the numbers of its words.
-pub fn lines(words: &[Quad]) -> Vec<Vec<usize>> {
-    let back = (-usual_angle(words.iter().map(|word| (word.angle(), word.length())), 1.0)).sin_cos();
-    let level: Vec<_> = words.iter().map(|word| word.map(|corner| rotated(corner, back))).collect();
+fn lines(words: &[Quad]) -> Vec<Vec<usize>> {
+    let tilt = mean_angle(words.iter().map(|word| (word.angle(), word.length())), 1.0);
+    let level: Vec<_> = words.iter().map(|word| word.rotated(-tilt)).collect();
     let mut phrases =
-        Vec::from_iter(chains(&level, WORD_GAP).into_iter().map(|own| Phrase::new(own, &level)));
+        Vec::from_iter(chains(&level, WORD_GAP).into_iter().map(|chain| Phrase::new(chain, &level)));
     phrases.sort_by(|a, b| a.middle.total_cmp(&b.middle));
     let mut lines = Vec::new();
     arrange(&Vec::from_iter(&phrases), &mut lines);
     lines
-}
-
-/// Of boxes that are found, best first, those that do not clash, in [`chains`].
-pub(crate) fn runs(found: Vec<Detection>, gap: f32) -> Vec<Vec<Detection>> {
-    let apart = suppress(found, |own| own.quad, clashes);
-    let chains = chains(&Vec::from_iter(apart.iter().map(|own| own.quad)), gap);
-    chains.iter().map(|chain| chain.iter().map(|&at| apart[at]).collect()).collect()
-}
-
-/// One box for a run of them, at the first one's angle or along them, whichever is the tighter.
-pub(crate) fn joined(parts: &[Detection]) -> Detection {
-    let (first, last) = (parts[0].quad, parts[parts.len() - 1].quad);
-    let angles =
-        [first.angle(), (last.centre()[1] - first.centre()[1]).atan2(last.centre()[0] - first.centre()[0])];
-    let [own, along] = angles.map(|angle| Quad::enclosing(parts.iter().flat_map(|part| part.quad.0), angle));
-    let quad = if parts.len() > 1 && along.height() < own.height() { along } else { own };
-    Detection { quad, score: parts.iter().map(|part| part.score).fold(0.0, f32::max) }
 }
 
 /// Adds the lines of `phrases`, which come top first: row by row, but for columns of prose.
@@ -71,10 +76,10 @@ fn arrange(phrases: &[&Phrase], lines: &mut Vec<Vec<usize>>) {
         let (count, gutters) = gutters(&phrases[at..]);
         let is_prose = |side: &Vec<&Phrase>| {
             side.len() >= COLUMN_PHRASES
-                && 2 * side.iter().filter(|own| own.words.len() >= COLUMN_WORDS).count() > side.len()
+                && 2 * side.iter().filter(|phrase| phrase.words.len() >= COLUMN_WORDS).count() > side.len()
         };
         let split = |gutter: f32| {
-            <[Vec<_>; 2]>::from(phrases[at..][..count].iter().partition(|own| own.right <= gutter))
+            <[Vec<_>; 2]>::from(phrases[at..][..count].iter().partition(|phrase| phrase.right <= gutter))
         };
         match gutters.into_iter().map(split).find(|sides| sides.iter().all(is_prose)) {
             Some(sides) => {
@@ -90,15 +95,15 @@ fn arrange(phrases: &[&Phrase], lines: &mut Vec<Vec<usize>>) {
 
 /// How many of the first phrases leave an upright gap between them, and where each such gap starts.
 fn gutters(phrases: &[&Phrase]) -> (usize, Vec<f32>) {
-    let (mut spans, mut found) = (Vec::<[f32; 2]>::new(), (0, Vec::new()));
+    let (mut spans, mut found) = (Vec::<Range<f32>>::new(), (0, Vec::new()));
     for (at, phrase) in phrases.iter().enumerate() {
-        let mut own = [phrase.left, phrase.right];
-        for span in spans.extract_if(.., |span| span[0] < phrase.right && phrase.left < span[1]) {
-            own = [own[0].min(span[0]), own[1].max(span[1])];
+        let mut merged = phrase.left..phrase.right;
+        for span in spans.extract_if(.., |span| span.start < phrase.right && phrase.left < span.end) {
+            merged = merged.start.min(span.start)..merged.end.max(span.end);
         }
-        spans.insert(spans.partition_point(|span| span[0] < own[0]), own);
+        spans.insert(spans.partition_point(|span| span.start < merged.start), merged);
         if spans.len() > 1 {
-            found = (at + 1, spans[..spans.len() - 1].iter().map(|span| span[1]).collect());
+            found = (at + 1, spans[..spans.len() - 1].iter().map(|span| span.end).collect());
         } else if found.0 > 0 || at > PATIENCE {
             break;
         }
@@ -108,9 +113,9 @@ fn gutters(phrases: &[&Phrase]) -> (usize, Vec<f32>) {
 
 fn rows(mut phrases: &[&Phrase], lines: &mut Vec<Vec<usize>>) {
     while let Some(first) = phrases.first() {
-        let is_beside = |own: &&&Phrase| {
-            own.middle - first.middle <= first.height.min(own.height) * 0.6
-                && are_parallel(own.angle, first.angle)
+        let is_beside = |phrase: &&&Phrase| {
+            phrase.middle - first.middle <= first.height.min(phrase.height) * ROW_TOLERANCE
+                && are_parallel(phrase.angle, first.angle)
         };
         let count = phrases.iter().take_while(is_beside).count().max(1);
         let mut row = phrases.split_off(..count).expect("no more than there are").to_vec();
@@ -132,7 +137,7 @@ mod tests {
                 let (x, y) = (6.0 * column as f32 + 3.0 * word.len() as f32, 14.0 * row as f32);
                 if !word.is_empty() {
                     quads.push(Quad::around(
-                        rotated([x, y], angle.sin_cos()),
+                        Vec2::from_angle(angle).rotate(Vec2::new(x, y)),
                         6.0 * word.len() as f32,
                         10.0,
                         angle,

@@ -1,9 +1,13 @@
 //! Printed and handwritten text: detect, orient, recognise, lay out.
 
 mod augment;
+mod candidates;
 #[doc(hidden)]
 pub mod decode;
 mod detect;
+#[cfg(test)]
+pub(crate) mod fake;
+mod group;
 mod layout;
 mod orient;
 mod photo;
@@ -12,13 +16,16 @@ mod recognise;
 mod regions;
 #[doc(hidden)]
 pub mod score;
+#[cfg(test)]
+mod tests;
 
 pub use detect::Detector;
-pub(crate) use layout::{joined, runs};
-pub(crate) use orient::way_up_of;
-pub use photo::{Photo, PhotoReader};
+pub(crate) use group::line_boxes;
+pub(crate) use orient::orient;
+pub use photo::{PhotoReader, PreparedPhoto};
 pub use reading::{Reading, Word};
-pub use recognise::{Line, Reader};
+pub(crate) use recognise::Padding;
+pub use recognise::{PreparedLine, Reader};
 pub use regions::Detection;
 #[doc(hidden)]
 pub use regions::REGION_LABELS;

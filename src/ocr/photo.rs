@@ -1,92 +1,48 @@
-//! Whole photographs: find the words, see which way is up, read them, and put them in order.
+//! Whole photographs, in four stages: detect, orient, recognise, lay out.
 
 use std::num::NonZeroUsize;
 
-use rayon::prelude::*;
+use glam::Vec2;
 
+use super::candidates::{self, Candidates};
 use super::detect::Detector;
-use super::layout::{self, joined};
-use super::orient::way_up_of;
-use super::reading::{Reading, Word, known, length};
-use super::recognise::{Line, ROOM, Reader, TALL};
+use super::reading::{Reading, Word};
+use super::recognise::{Reader, check_boxes};
 use super::regions::Detection;
+use super::{layout, orient};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::geometry::{Boxes, Quad, Size, clashes, suppress};
+use crate::geometry::{Rotation, Size};
 use crate::picture::{self, AsGrey, Pyramid};
 use crate::task::each;
 
-/// The most boxes that are read as one.
-const PHRASE_BOXES: usize = 12;
-/// In heights: the widest gap between them, which may hide a word, and how far they may stray from a line.
-const PHRASE_GAP: f32 = 2.5;
-const PHRASE_HEIGHT: f32 = 1.6;
-/// A box with this score casts no doubt on its words.
-const SURE_SCORE: f32 = 0.65;
-/// A word with this confidence needs no other reading.
-const SETTLED: f32 = 0.85;
-
 /// A picture's boxes as the reader takes them. It is small, whatever the picture's size.
 #[derive(Clone, Debug)]
-pub struct Photo {
+pub struct PreparedPhoto {
     size: Size,
     /// From the pixels that the boxes were found in to the picture's own.
-    scale: [f32; 2],
-    /// Phrases, and then each box alone.
-    candidates: [Vec<Candidate>; 2],
-}
-
-/// One box, or several that are read as one.
-#[derive(Clone, Debug)]
-struct Candidate {
-    whole: Detection,
-    parts: Vec<Detection>,
-    line: Line,
-}
-
-/// Runs of boxes on one line. Read together, they give case, punctuation and the small words that were missed.
-fn phrases(found: &[Detection]) -> Vec<(Detection, Vec<Detection>)> {
-    let runs = layout::runs(found.to_vec(), PHRASE_GAP);
-    let short = runs.iter().flat_map(|run| run.chunks(run.len().div_ceil(run.len().div_ceil(PHRASE_BOXES))));
-    let is_straight = |(whole, parts): &(Detection, Vec<Detection>)| {
-        whole.quad.height() < PHRASE_HEIGHT * parts.iter().map(|part| part.quad.height()).fold(0.0, f32::max)
-    };
-    short.filter(|run| run.len() > 1).map(|run| (joined(run), run.to_vec())).filter(is_straight).collect()
-}
-
-impl Candidate {
-    /// Gives each word its own box where it has one, and lowers its confidence by the detector's doubt.
-    fn refine(&self, words: &mut [Word]) {
-        // Any stroke or ring reads as a letter, so short texts lean more on the detector.
-        let letters = words.iter().map(length).sum::<usize>().max(1) as f32;
-        let belief = (self.whole.score / SURE_SCORE).min(1.0).powf(2.0 / letters);
-        let is_alone = words.len() == 1 && self.parts.len() == 1;
-        for word in words {
-            let runs_alike = |quad: &Quad| (quad.angle() - word.quad.angle()).cos() > 0.7;
-            let boxes = self
-                .parts
-                .iter()
-                .filter_map(|part| (0..4).map(|turn| part.quad.turned(turn)).find(runs_alike));
-            let own = boxes
-                .into_iter()
-                .find_map(|quad| if is_alone { Some(quad) } else { narrowed(quad, word.quad) });
-            (word.quad, word.confidence) = (own.unwrap_or(word.quad), word.confidence * belief);
-        }
-    }
-}
-
-/// The part of a detector's box in which the reader saw a `word`, if most of the word lies in it.
-fn narrowed(quad: Quad, word: Quad) -> Option<Quad> {
-    let (middle, reach) =
-        (quad.offset_of(word.centre())[0] / quad.length() + 0.5, word.length() / quad.length() / 2.0);
-    // The reader knows a word's ends less exactly.
-    let slack = 0.4 * quad.height() / quad.length();
-    let start = if middle - reach < slack { 0.0 } else { middle - reach };
-    let end = if middle + reach > 1.0 - slack { 1.0 } else { middle + reach };
-    ((0.0..1.0).contains(&middle) && end - start > 0.7 * 2.0 * reach).then(|| quad.part(start, end))
+    scale: Vec2,
+    candidates: Candidates,
 }
 
 /// Finds and reads the text of photographs, scans and screenshots.
+///
+/// [`read`](Self::read) is these four stages, any of which a caller may replace:
+///
+/// ```
+/// use bcednet::picture::{self, AsGrey, Pyramid};
+/// use bcednet::{Engine, Options, PhotoReader};
+///
+/// let task = PhotoReader::new(&Engine::new(Options::default())?)?;
+/// let photo = picture::open("assets/samples/scenes/scene.png")?;
+/// let pyramid = Pyramid::new(photo.as_grey());
+/// let mut boxes = task.detect(&pyramid)?;
+/// task.orient(&pyramid, &mut boxes)?;
+/// let words = task.recognise(&pyramid, &boxes)?;
+/// assert_eq!(task.lay_out(&pyramid, &words)?, task.read(&photo)?);
+/// # Ok::<(), bcednet::Error>(())
+/// ```
+#[derive(Debug)]
 pub struct PhotoReader {
     detector: Detector,
     reader: Reader,
@@ -125,8 +81,33 @@ impl PhotoReader {
         self.run(&Vec::from_iter(&each(self.engine(), pictures, |picture| self.prepare(picture))?))
     }
 
-    /// The first half of [`read`](Self::read), after which the picture can be dropped: it finds the boxes.
-    pub fn prepare(&self, picture: &impl AsGrey) -> Result<Photo> {
+    /// Stage 1: the boxes of words, best first.
+    pub fn detect(&self, picture: &Pyramid) -> Result<Vec<Detection>> {
+        self.detector.detect(picture)
+    }
+
+    /// Stage 2: turns the boxes to run along their text, and gives the turn that makes the picture upright.
+    pub fn orient(&self, picture: &Pyramid, boxes: &mut [Detection]) -> Result<Rotation> {
+        check_boxes(boxes.iter().map(|found| found.quad))?;
+        orient::orient(&[&self.reader], picture, boxes)
+    }
+
+    /// Stage 3: the words in oriented boxes, surest first. Where boxes overlap, the surest reading stays.
+    pub fn recognise(&self, picture: &Pyramid, boxes: &[Detection]) -> Result<Vec<Word>> {
+        check_boxes(boxes.iter().map(|found| found.quad))?;
+        let candidates = Candidates::new(&self.reader, picture, boxes);
+        Ok(candidates::recognise(&self.reader, &[&candidates], self.min_confidence)?.remove(0))
+    }
+
+    /// Stage 4: the words in lines, and those in reading order.
+    pub fn lay_out(&self, picture: &Pyramid, words: &[Word]) -> Result<Reading> {
+        check_boxes(words.iter().map(|word| word.quad))?;
+        Ok(layout::lay_out(words, Vec2::ONE, picture.size()))
+    }
+
+    /// The first half of [`read`](Self::read), after which the picture can be dropped: it detects and orients
+    /// the boxes, and cuts them out.
+    pub fn prepare(&self, picture: &impl AsGrey) -> Result<PreparedPhoto> {
         let grey = picture.as_grey();
         let (size, longest) = (grey.size(), grey.size().height.max(grey.size().width));
         let pyramid = match self.max_side.filter(|most| most.get() < longest) {
@@ -137,72 +118,20 @@ impl PhotoReader {
             }
             None => Pyramid::new(grey),
         };
-        let found = self.detector.detect(&pyramid)?;
-        let quarters = way_up_of(&[&self.reader], &pyramid, &found)?.quarters();
-        let found: Vec<_> =
-            found.into_iter().map(|own| Detection { quad: own.quad.turned(quarters), ..own }).collect();
-        let candidate = |(whole, parts): (Detection, Vec<Detection>)| {
-            let turns: &[usize] =
-                if whole.quad.height() > TALL * whole.quad.length() { &[0, 1, 3] } else { &[0] };
-            let views =
-                turns.iter().map(|&turn| self.reader.view(&pyramid, whole.quad.turned(turn), ROOM)).collect();
-            Candidate { whole, parts, line: Line { size, views } }
-        };
-        let kinds = [phrases(&found), found.iter().map(|&own| (own, vec![own])).collect()];
-        let candidates =
-            kinds.map(|all| self.engine().threads().install(|| all.into_par_iter().map(candidate).collect()));
-        let scale = [
-            size.width as f32 / pyramid.size().width as f32,
-            size.height as f32 / pyramid.size().height as f32,
-        ];
-        Ok(Photo { size, scale, candidates })
+        let mut boxes = self.detect(&pyramid)?;
+        orient::orient(&[&self.reader], &pyramid, &mut boxes)?;
+        let scale = size.to_vec2() / pyramid.size().to_vec2();
+        Ok(PreparedPhoto { size, scale, candidates: Candidates::new(&self.reader, &pyramid, &boxes) })
     }
 
-    /// The second half, for a batch: it reads the boxes.
-    pub fn run<'a>(&self, photos: &[&'a Photo]) -> Result<Vec<Reading>> {
-        let mut found: Vec<Vec<(f32, Word)>> = vec![Vec::new(); photos.len()];
-        for kind in 0..2 {
-            // A box is not read again where a phrase has given a sure word.
-            let unsettled = |(photo, found): (&&'a Photo, &Vec<(f32, Word)>)| {
-                let sure = found.iter().filter(|(_, word)| word.confidence > SETTLED);
-                let settled = Boxes::from_iter(sure.map(|(_, word)| word.quad));
-                Vec::from_iter(
-                    photo.candidates[kind].iter().filter(|own| !settled.any(own.whole.quad, clashes)),
-                )
-            };
-            let open: Vec<_> = photos.iter().zip(&found).map(unsettled).collect();
-            let mut readings =
-                self.reader.words(&Vec::from_iter(open.iter().flatten().map(|own| &own.line)))?.into_iter();
-            for (candidates, found) in open.iter().zip(&mut found) {
-                for (candidate, mut words) in candidates.iter().zip(readings.by_ref()) {
-                    candidate.refine(&mut words);
-                    found.extend(
-                        words.into_iter().map(|word| (candidate.whole.score * word.confidence.powi(2), word)),
-                    );
-                }
-            }
-        }
-        let sifted = |mut found: Vec<(f32, Word)>| {
-            found.retain(|(_, word)| word.confidence >= self.min_confidence);
-            found.sort_by(|a, b| b.0.total_cmp(&a.0));
-            suppress(found.into_iter().map(|(_, word)| word).collect(), |word| word.quad, clashes)
-        };
-        Ok(photos.iter().zip(found).map(|(photo, found)| photo.ordered(known(sifted(found)))).collect())
-    }
-}
-
-impl Photo {
-    /// The words in reading order, with their boxes in whole pixels of the picture. A line without a letter or
-    /// a digit is dropped.
-    fn ordered(&self, words: Vec<Word>) -> Reading {
-        let mut lines = layout::lines(&Vec::from_iter(words.iter().map(|word| word.quad)));
-        lines.retain(|line| line.iter().any(|&at| length(&words[at]) > 0));
-        let limits = [self.size.width as f32, self.size.height as f32];
-        let place =
-            |corner: [f32; 2]| [0, 1].map(|k| (corner[k] * self.scale[k]).clamp(0.0, limits[k]).round());
-        let numbered = lines.iter().enumerate().flat_map(|(line, own)| own.iter().map(move |&at| (line, at)));
-        let placed =
-            numbered.map(|(line, at)| Word { line, quad: words[at].quad.map(place), ..words[at].clone() });
-        Reading::new(self.size, placed.collect())
+    /// The second half, for a batch: it recognises the words, and lays them out.
+    pub fn run(&self, photos: &[&PreparedPhoto]) -> Result<Vec<Reading>> {
+        let candidates = Vec::from_iter(photos.iter().map(|photo| &photo.candidates));
+        let words = candidates::recognise(&self.reader, &candidates, self.min_confidence)?;
+        Ok(photos
+            .iter()
+            .zip(words)
+            .map(|(photo, words)| layout::lay_out(&words, photo.scale, photo.size))
+            .collect())
     }
 }

@@ -8,6 +8,7 @@ use crate::geometry::{Quad, Size};
 
 /// A word, and where it is.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Word {
     /// Its characters, with any punctuation that touches it.
     pub text: String,
@@ -21,6 +22,7 @@ pub struct Word {
 
 /// The text of a picture.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Reading {
     /// The picture's width.
     pub width: usize,
@@ -34,15 +36,15 @@ pub struct Reading {
     pub words: Vec<Word>,
 }
 
-/// Drops the words in unknown scripts.
-pub(super) fn known(mut words: Vec<Word>) -> Vec<Word> {
-    words.retain(|word| !word.text.contains(Alphabet::UNKNOWN));
-    words
-}
+impl Word {
+    /// The number of its letters and digits.
+    pub(super) fn alphanumeric_count(&self) -> usize {
+        decode::alphanumerics(&self.text).count()
+    }
 
-/// The number of letters and digits.
-pub(super) fn length(word: &Word) -> usize {
-    decode::gist(&word.text).count()
+    pub(super) fn is_in_known_script(&self) -> bool {
+        !self.text.contains(Alphabet::UNKNOWN)
+    }
 }
 
 impl Reading {

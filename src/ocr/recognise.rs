@@ -1,11 +1,11 @@
-//! The CRNN: the text of a crop that shows one word or line.
+//! Recognition: the text of a crop that shows one word or line.
 
 use image::imageops;
 use rayon::prelude::*;
 
-use super::augment::{Look, ROUNDS, View, Vote};
-use super::decode::{self, Columns, Lexicon, Rules};
-use super::reading::{Reading, Word, known, length};
+use super::augment::{Augmentation, LineImage, ROUNDS, Vote};
+use super::decode::{self, Columns, DecodedWord, Lexicon, Rules};
+use super::reading::{Reading, Word};
 use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Extras, Network};
 use crate::error::{Error, Result};
@@ -15,21 +15,42 @@ use crate::task;
 
 /// The longest line, in heights of its crop.
 const MAX_ASPECT: f32 = 1000.0;
+/// The farthest that a caller's box may lie from the origin, in pixels. Beyond it, an `f32` skips some.
+const MAX_COORDINATE: f32 = 16_777_216.0;
 /// A crop this much taller than wide may hold a word that runs up or down.
-pub(super) const TALL: f32 = 1.5;
+const TALL: f32 = 1.5;
 /// A turned reading wins only with this many characters, since a lone letter is tall too.
 const LEAST_TURNED: usize = 3;
-/// The room that the reader gets at a box's ends, and above and below it, in heights.
-pub(super) const ROOM: [f32; 2] = [0.15, 0.1];
 /// Columns of input in one run of the network, which bounds the memory for logits.
 const RUN_COLUMNS: usize = 1 << 14;
 
+/// The margin that a box is cut with, in its heights.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Padding {
+    /// Before and after the text.
+    pub ends: f32,
+    /// Above and below it.
+    pub sides: f32,
+}
+
+impl Padding {
+    pub const WORD: Self = Self { ends: 0.15, sides: 0.1 };
+}
+
 /// A crop as the network takes it. It is small, whatever the picture's size.
 #[derive(Clone, Debug)]
-pub struct Line {
-    pub(super) size: Size,
+pub struct PreparedLine {
+    picture_size: Size,
     /// The ways up that it may be, level first. A blank crop has none.
-    pub(super) views: Vec<(View, Quad)>,
+    orientations: Vec<LineImage>,
+}
+
+/// A line that is ready for the network.
+struct Input {
+    /// Its place among those that were asked for.
+    index: usize,
+    pixels: Vec<i8>,
+    quad: Quad,
 }
 
 /// Reads words and lines.
@@ -42,6 +63,7 @@ pub struct Line {
 /// assert_eq!(found.text, "COMPANY");
 /// # Ok::<(), bcednet::Error>(())
 /// ```
+#[derive(Debug)]
 pub struct Reader {
     network: Network,
     rules: Rules,
@@ -55,7 +77,11 @@ impl Reader {
 
     /// With any trained model that has an LSTM.
     pub fn with_model(engine: &Engine, model: Model) -> Result<Self> {
-        Ok(Self { network: task::load(engine, model, Head::Ctc)?, rules: Rules::default() })
+        task::load(engine, model, Head::Ctc).map(Self::with_network)
+    }
+
+    pub(crate) fn with_network(network: Network) -> Self {
+        Self { network, rules: Rules::default() }
     }
 
     /// Reads only these characters. Spaces are dropped unless one is among them.
@@ -64,7 +90,7 @@ impl Reader {
         Ok(self)
     }
 
-    /// Reads only these entries: see [`Lexicon`].
+    /// Reads only these entries: each of up to 256 characters, matched in any case and given as written.
     pub fn lexicon<'a>(mut self, entries: impl IntoIterator<Item = &'a str>) -> Result<Self> {
         self.rules.lexicon = Some(Lexicon::new(entries, self.network.model().alphabet())?);
         Ok(self)
@@ -89,139 +115,119 @@ impl Reader {
         Ok(lines.into_iter().map(|line| line.map(|_| readings.next().expect("one for each line"))).collect())
     }
 
+    /// Reads each of the caller's own boxes as one word or line, which runs from its first corner to its second.
+    /// The words' boxes are in the picture's pixels.
+    ///
+    /// ```
+    /// use bcednet::geometry::Quad;
+    /// use bcednet::{Engine, Options, Reader, picture};
+    ///
+    /// let (task, sign) = (Reader::new(&Engine::new(Options::default())?)?, picture::open("assets/samples/word.png")?);
+    /// let field = Quad::upright([0.0, 0.0, sign.width() as f32, sign.height() as f32]);
+    /// assert_eq!(task.read_boxes(&sign, &[field])?[0].text, "COMPANY");
+    /// # Ok::<(), bcednet::Error>(())
+    /// ```
+    pub fn read_boxes(&self, picture: &impl AsGrey, boxes: &[Quad]) -> Result<Vec<Reading>> {
+        check_boxes(boxes.iter().copied())?;
+        let (pyramid, threads) = (Pyramid::new(picture.as_grey()), self.network.engine().threads());
+        let lines: Vec<_> =
+            threads.install(|| boxes.par_iter().map(|&quad| self.prepare_box(&pyramid, quad)).collect());
+        self.run(&Vec::from_iter(&lines))
+    }
+
     /// The first half of [`read_crop`](Self::read_crop), after which the picture can be dropped. It refuses
     /// a line that is over 1,000 times as long as it is high.
-    pub fn prepare(&self, crop: &impl AsGrey) -> Result<Line> {
-        let (grey, height) = (crop.as_grey(), self.network.model().graph().input().height);
+    pub fn prepare(&self, crop: &impl AsGrey) -> Result<PreparedLine> {
+        let (grey, height) = (crop.as_grey(), self.line_height());
         let Some(inked) = picture::trim(&grey) else {
-            return Ok(Line { size: grey.size(), views: Vec::new() });
+            return Ok(PreparedLine { picture_size: grey.size(), orientations: Vec::new() });
         };
         let aspect = inked.size.width as f32 / inked.size.height as f32;
         if aspect > MAX_ASPECT {
             return Err(Error::Input(format!("the line is over {MAX_ASPECT} times as long as it is high")));
         }
-        let size = Size { height, width: picture::line_width(aspect, height) };
-        let mut level = View { grey: picture::resize_part(&grey, inked, size), hue: None };
+        let (size, quad) = (Size { height, width: picture::line_width(aspect, height) }, Quad::from(inked));
+        let mut level = LineImage { grey: picture::resize_part(&grey, inked, size), hue: None, quad };
         if level.is_short() {
             level.hue = crop.as_hue().map(|hue| picture::resize_part(&hue, inked, size));
         }
-        let mut views = vec![(level, Quad::from(inked))];
+        let mut orientations = vec![level];
         if (TALL..MAX_ASPECT).contains(&aspect.recip()) {
             let size = Size { height: picture::line_width(aspect.recip(), height), width: height };
             let upright = picture::resize_part(&grey, inked, size);
             let turns = [(imageops::rotate90(&upright), 1), (imageops::rotate270(&upright), 3)];
-            views.extend(
-                turns.map(|(grey, quarters)| (View { grey, hue: None }, Quad::from(inked).turned(quarters))),
-            );
+            orientations.extend(turns.map(|(grey, quarters)| LineImage {
+                grey,
+                hue: None,
+                quad: quad.turned(quarters),
+            }));
         }
-        Ok(Line { size: grey.size(), views })
+        Ok(PreparedLine { picture_size: grey.size(), orientations })
+    }
+
+    /// The same for a box in a picture.
+    pub(super) fn prepare_box(&self, picture: &Pyramid, quad: Quad) -> PreparedLine {
+        let turns: &[usize] = if quad.height() > TALL * quad.length() { &[0, 1, 3] } else { &[0] };
+        let orientations =
+            turns.iter().map(|&turn| self.cut(picture, quad.turned(turn), Padding::WORD)).collect();
+        PreparedLine { picture_size: picture.size(), orientations }
     }
 
     /// The second half, for a batch. A line's result does not depend on the others.
-    pub fn run(&self, lines: &[&Line]) -> Result<Vec<Reading>> {
-        Ok(lines
-            .iter()
-            .zip(self.words(lines)?)
-            .map(|(line, words)| Reading::new(line.size, known(words)))
-            .collect())
+    pub fn run(&self, lines: &[&PreparedLine]) -> Result<Vec<Reading>> {
+        let reading = |(line, mut words): (&&PreparedLine, Vec<Word>)| {
+            words.retain(Word::is_in_known_script);
+            Reading::new(line.picture_size, words)
+        };
+        Ok(lines.iter().zip(self.recognise(lines)?).map(reading).collect())
     }
 
-    /// Each line's words, those in unknown scripts too.
-    pub(super) fn words<'a>(&self, lines: &[&'a Line]) -> Result<Vec<Vec<Word>>> {
-        let height = self.network.model().graph().input().height;
-        let views = lines.iter().flat_map(|line| &line.views);
-        if views.clone().any(|(view, _)| view.grey.height() as usize != height) {
+    /// Each line's words, those in unknown scripts too. Doubtful short lines are augmented and read again.
+    pub(super) fn recognise<'a>(&self, lines: &[&'a PreparedLine]) -> Result<Vec<Vec<Word>>> {
+        let images = lines.iter().flat_map(|line| &line.orientations);
+        if images.clone().any(|image| image.grey.height() as usize != self.line_height()) {
             return Err(Error::Input("a line was prepared for another model".into()));
         }
-        let spell = |columns, quad| self.spell(columns, quad);
-        let mut found =
-            self.look(views.map(|view| (view, Look::Plain)).collect(), spell)?.into_iter().flatten();
-        let open_vote = |line: &&'a Line| {
+        let decode = |columns, quad| self.decode_words(columns, quad);
+        let mut readings = self.decode_images(images, decode)?.into_iter();
+        let open_vote = |line: &&'a PreparedLine| {
             let mut vote = Vote::default();
-            let view = way_up(line.views.iter().zip(found.by_ref())).map(|(view, words)| {
-                vote.add(words);
-                view
-            });
-            (view.filter(|(view, _)| view.is_short()), vote)
+            let image =
+                best_orientation(line.orientations.iter().zip(readings.by_ref())).map(|(image, words)| {
+                    vote.add(words);
+                    image
+                });
+            (image.filter(|image| image.is_short()), vote)
         };
         let mut votes: Vec<_> = lines.iter().map(open_vote).collect();
         for round in ROUNDS {
-            let open = votes.iter_mut().filter_map(|(view, vote)| Some(((*view)?, vote)));
+            let open = votes.iter_mut().filter_map(|(image, vote)| Some(((*image)?, vote)));
             let open: Vec<_> = open.filter(|(_, vote)| vote.is_open()).collect();
-            let looks = open.iter().flat_map(|&(view, _)| round.iter().map(move |&look| (view, look)));
-            let mut found = self.look(looks.collect(), spell)?.into_iter();
+            let requests = open
+                .iter()
+                .flat_map(|&(image, _)| round.iter().map(move |&augmentation| (image, augmentation)));
+            let mut readings = self.infer(requests.collect(), decode)?.into_iter();
             for (_, vote) in open {
-                found.by_ref().take(round.len()).flatten().for_each(|words| vote.add(words));
+                readings.by_ref().take(round.len()).flatten().for_each(|words| vote.add(words));
             }
         }
         Ok(votes.into_iter().map(|(_, vote)| vote.winner()).collect())
     }
 
-    /// A box of a picture, with this `room` at its ends, and above and below it, in heights. The quad is as
-    /// long as the view, and as high as the box.
-    pub(crate) fn view(&self, pyramid: &Pyramid, quad: Quad, room: [f32; 2]) -> (View, Quad) {
-        let [along, across] = room.map(|share| share * quad.height());
-        let (roomy, height) = (quad.grown(along, across), self.network.model().graph().input().height);
-        let width = picture::line_width((roomy.length() / roomy.height()).min(MAX_ASPECT), height);
-        (View { grey: pyramid.cut(roomy, Size { height, width }), hue: None }, quad.grown(along, 0.0))
-    }
-
-    /// What `decode` makes of a plain look at each view.
-    pub(crate) fn decode_views<T: Send>(
+    /// What `decode` makes of the columns of each box, as it is.
+    pub(crate) fn decode_boxes<T: Send>(
         &self,
-        views: &[(View, Quad)],
+        picture: &Pyramid,
+        boxes: impl Iterator<Item = (Quad, Padding)>,
         decode: impl Fn(Columns, Quad) -> T + Sync,
     ) -> Result<Vec<T>> {
-        Ok(self
-            .look(views.iter().map(|view| (view, Look::Plain)).collect(), decode)?
-            .into_iter()
-            .flatten()
-            .collect())
-    }
-
-    /// The same for each look that can be taken. Inputs of one width run together, and none is padded.
-    fn look<T: Send>(
-        &self,
-        looks: Vec<(&(View, Quad), Look)>,
-        decode: impl Fn(Columns, Quad) -> T + Sync,
-    ) -> Result<Vec<Option<T>>> {
-        let (height, classes) =
-            (self.network.model().graph().input().height, self.network.model().alphabet().classes());
-        let input = |(at, &((view, quad), look)): (usize, &(&(View, Quad), Look))| {
-            Some((at, view.input(look, self.network.model().preprocessing())?, *quad))
-        };
-        let run = |inputs: &[(usize, Vec<i8>, Quad)]| {
-            let pictures = Vec::from_iter(inputs.iter().map(|(_, pixels, _)| &pixels[..])).concat();
-            let logits = self
-                .network
-                .run(&pictures, Size { height, width: inputs[0].1.len() / height }, Extras::default())?
-                .logits;
-            let each = inputs.par_iter().zip(logits.par_chunks(logits.len() / inputs.len()));
-            Ok(each
-                .map(|((at, _, quad), logits)| {
-                    (*at, decode(Columns::from_logits(logits.to_vec(), classes), *quad))
-                })
-                .collect())
-        };
-        let read = || {
-            let mut inputs: Vec<_> = looks.par_iter().enumerate().filter_map(input).collect();
-            inputs.sort_by_key(|(_, pixels, _)| pixels.len());
-            let widths = inputs.chunk_by(|a, b| a.1.len() == b.1.len());
-            let batches: Vec<_> = widths
-                .flat_map(|same| same.chunks((RUN_COLUMNS * height / same[0].1.len()).max(1)))
-                .collect();
-            batches.into_par_iter().with_max_len(1).map(run).collect::<Result<Vec<Vec<_>>>>()
-        };
-        let mut found = Vec::from_iter(looks.iter().map(|_| None));
-        for (at, own) in self.network.engine().threads().install(read)?.into_iter().flatten() {
-            found[at] = Some(own);
-        }
-        Ok(found)
+        let images = Vec::from_iter(boxes.map(|(quad, padding)| self.cut(picture, quad, padding)));
+        self.decode_images(images.iter(), decode)
     }
 
     /// The words of a line that lies in `quad`.
-    pub(super) fn spell(&self, columns: Columns, quad: Quad) -> Vec<Word> {
-        let word = |decode::Phrase { text, confidence, extent }| Word {
+    pub(super) fn decode_words(&self, columns: Columns, quad: Quad) -> Vec<Word> {
+        let word = |DecodedWord { text, confidence, extent }| Word {
             text,
             confidence,
             quad: quad.part(extent.start, extent.end),
@@ -229,17 +235,90 @@ impl Reader {
         };
         decode::words(columns, self.network.model(), &self.rules).into_iter().map(word).collect()
     }
+
+    fn line_height(&self) -> usize {
+        self.network.model().input_size().height
+    }
+
+    /// The image's quad is as long as the padded box, and as high as the bare one.
+    fn cut(&self, picture: &Pyramid, quad: Quad, padding: Padding) -> LineImage {
+        let (along, across) = (padding.ends * quad.height(), padding.sides * quad.height());
+        let (padded, height) = (quad.grown(along, across), self.line_height());
+        let width = picture::line_width((padded.length() / padded.height()).min(MAX_ASPECT), height);
+        LineImage {
+            grey: picture.cut(padded, Size { height, width }),
+            hue: None,
+            quad: quad.grown(along, 0.0),
+        }
+    }
+
+    fn decode_images<'a, T: Send>(
+        &self,
+        images: impl Iterator<Item = &'a LineImage>,
+        decode: impl Fn(Columns, Quad) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let requests = images.map(|image| (image, Augmentation::Identity)).collect();
+        Ok(self.infer(requests, decode)?.into_iter().flatten().collect())
+    }
+
+    /// Runs and decodes each image that has what its augmentation needs. Inputs of one width run together, and
+    /// none is padded.
+    fn infer<T: Send>(
+        &self,
+        requests: Vec<(&LineImage, Augmentation)>,
+        decode: impl Fn(Columns, Quad) -> T + Sync,
+    ) -> Result<Vec<Option<T>>> {
+        let (model, height) = (self.network.model(), self.line_height());
+        let input = |(index, &(image, augmentation)): (usize, &(&LineImage, Augmentation))| {
+            Some(Input { index, pixels: image.input(augmentation, model.preprocessing())?, quad: image.quad })
+        };
+        let run_batch = |batch: &[Input]| {
+            let pictures = Vec::from_iter(batch.iter().map(|input| &input.pixels[..])).concat();
+            let size = Size { height, width: batch[0].pixels.len() / height };
+            let logits = self.network.run(&pictures, size, Extras::default())?.logits;
+            let decoded = |(input, logits): (&Input, &[f32])| {
+                (input.index, decode(Columns::from_logits(logits.to_vec(), model.outputs()), input.quad))
+            };
+            Ok(batch.par_iter().zip(logits.par_chunks(logits.len() / batch.len())).map(decoded).collect())
+        };
+        let run_all = || {
+            let mut inputs: Vec<_> = requests.par_iter().enumerate().filter_map(input).collect();
+            inputs.sort_by_key(|input| input.pixels.len());
+            let batches: Vec<_> = inputs
+                .chunk_by(|a, b| a.pixels.len() == b.pixels.len())
+                .flat_map(|same| same.chunks((RUN_COLUMNS * height / same[0].pixels.len()).max(1)))
+                .collect();
+            batches.into_par_iter().with_max_len(1).map(run_batch).collect::<Result<Vec<Vec<_>>>>()
+        };
+        let mut results = Vec::from_iter(requests.iter().map(|_| None));
+        for (index, result) in self.network.engine().threads().install(run_all)?.into_iter().flatten() {
+            results[index] = Some(result);
+        }
+        Ok(results)
+    }
 }
 
-/// The number of them that are likely to be right.
-fn merit(words: &[Word]) -> f32 {
-    words.iter().map(|word| word.confidence * length(word) as f32).sum()
+/// Refuses a caller's box that lies nowhere.
+pub(super) fn check_boxes(mut boxes: impl Iterator<Item = Quad>) -> Result<()> {
+    match boxes.position(|quad| !quad.0.as_flattened().iter().all(|at| at.abs() <= MAX_COORDINATE)) {
+        Some(index) => {
+            Err(Error::Input(format!("box {index} has a corner that is not within ±{MAX_COORDINATE}")))
+        }
+        None => Ok(()),
+    }
 }
 
-/// Of a line's views, level first, the one whose words have the most merit.
-fn way_up<V>(views: impl Iterator<Item = (V, Vec<Word>)>) -> Option<(V, Vec<Word>)> {
-    views.reduce(|best, turned| {
-        let is_long = turned.1.iter().map(length).sum::<usize>() >= LEAST_TURNED;
-        if is_long && merit(&turned.1) > merit(&best.1) { turned } else { best }
+/// Of a line's orientations, level first, the one with the most characters that are likely to be right.
+fn best_orientation<T>(readings: impl Iterator<Item = (T, Vec<Word>)>) -> Option<(T, Vec<Word>)> {
+    let expected_right = |words: &[Word]| {
+        words.iter().map(|word| word.confidence * word.alphanumeric_count() as f32).sum::<f32>()
+    };
+    readings.reduce(|(best, best_words), (turned, words)| {
+        let is_long = words.iter().map(Word::alphanumeric_count).sum::<usize>() >= LEAST_TURNED;
+        if is_long && expected_right(&words) > expected_right(&best_words) {
+            (turned, words)
+        } else {
+            (best, best_words)
+        }
     })
 }

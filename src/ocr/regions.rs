@@ -1,8 +1,11 @@
 //! From a detector's maps, one for each level of a picture's pyramid, to boxes.
 
 use std::f32::consts::FRAC_PI_2;
+use std::ops::Range;
 
-use crate::geometry::{Point, Quad, suppress, usual_angle};
+use glam::Vec2;
+
+use crate::geometry::{Quad, mean_angle, suppress};
 use crate::task::ClassMap;
 
 /// Characters that label the rim of a word's box and its core in a sample, in the order of their classes.
@@ -18,19 +21,31 @@ const LEAST_SCORE: f32 = 0.25;
 /// Boxes that overlap more than this are of one word.
 const SAME_IOU: f32 = 0.6;
 /// The heights of word, in pixels of a map, whose boxes are the most exact.
-const SUITED: (f32, f32) = (7.0, 20.0);
+const BEST_HEIGHTS: Range<f32> = 7.0..20.0;
 /// A core's angle may be off by this many radians over the square of its elongation.
 const ANGLE_DOUBT: f32 = 2.5;
+/// A core's thickness shrinks by this power of the share of its box that it fills.
+const FILL_POWER: f32 = 0.6;
+/// The weight of the vote that a picture is level.
+const LEVEL_PRIOR: f32 = 0.1;
 /// A shape this much longer than it is thick shows which way it runs.
-pub(crate) const ELONGATED: f32 = 1.8;
+pub(super) const ELONGATED: f32 = 1.8;
 
-/// A box, with its sides within 45° of level. Its text may run along any of them.
+/// A word's box. Until it is [oriented](super::PhotoReader::orient), its text may run along any side.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Detection {
     /// Where it is.
     pub quad: Quad,
     /// 0 to 1: how sure the network is, and how well the box suits the level that it was found at.
     pub score: f32,
+}
+
+/// A box of the caller's own, of which there is no doubt.
+impl From<Quad> for Detection {
+    fn from(quad: Quad) -> Self {
+        Self { quad, score: 1.0 }
+    }
 }
 
 /// The cores of a picture, gathered level by level.
@@ -39,7 +54,7 @@ pub struct Cores(Vec<Core>);
 
 struct Core {
     /// The centres of its pixels, in the picture.
-    points: Vec<Point>,
+    points: Vec<Vec2>,
     /// The side of one of them.
     scale: f32,
     certainty: f32,
@@ -54,13 +69,13 @@ fn levelled(angle: f32) -> f32 {
 }
 
 impl Core {
-    fn new(points: Vec<Point>, scale: f32, certainty: f32) -> Self {
-        let mean = |of: &dyn Fn(&Point) -> f32| {
+    fn new(points: Vec<Vec2>, scale: f32, certainty: f32) -> Self {
+        let mean = |of: &dyn Fn(&Vec2) -> f32| {
             (points.iter().map(|point| f64::from(of(point))).sum::<f64>() / points.len() as f64) as f32
         };
-        let (x, y) = (mean(&|point| point[0]), mean(&|point| point[1]));
-        let (across, down) = (mean(&|point| (point[0] - x).powi(2)), mean(&|point| (point[1] - y).powi(2)));
-        let both = 2.0 * mean(&|point| (point[0] - x) * (point[1] - y));
+        let (x, y) = (mean(&|point| point.x), mean(&|point| point.y));
+        let (across, down) = (mean(&|point| (point.x - x).powi(2)), mean(&|point| (point.y - y).powi(2)));
+        let both = 2.0 * mean(&|point| (point.x - x) * (point.y - y));
         // Each pixel has a spread of its own.
         let (sum, difference) = (across + down + scale * scale / 6.0, both.hypot(across - down));
         let (angle, elongation) =
@@ -73,17 +88,17 @@ impl Core {
         let doubt =
             if self.elongation < ELONGATED { FRAC_PI_2 } else { ANGLE_DOUBT / self.elongation.powi(2) };
         let angle = if levelled(self.angle - usual).abs() < doubt { usual } else { levelled(self.angle) };
-        let inner = Quad::enclosing(self.points.iter().copied(), angle);
+        let inner = Quad::enclosing(self.points.iter().map(Vec2::to_array), angle);
         let mut sides = [inner.length(), inner.height()].map(|side| side + self.scale);
         // The area gives the thickness more exactly than the farthest pixels do.
         let short = usize::from(sides[1] < sides[0]);
         let filled = (self.points.len() as f32 * self.scale.powi(2) / (sides[0] * sides[1])).min(1.0);
-        sides[short] *= filled.powf(0.6);
+        sides[short] *= filled.powf(FILL_POWER);
         let rim = sides[short] * RIM / (1.0 - 2.0 * RIM);
         let quad = Quad::around(inner.centre(), sides[0], sides[1], angle).grown(rim, rim);
         // In pixels of the map.
         let thickness = (sides[short] + 2.0 * rim) / self.scale;
-        let suited = (thickness / SUITED.0).min(SUITED.1 / thickness).min(1.0);
+        let suited = (thickness / BEST_HEIGHTS.start).min(BEST_HEIGHTS.end / thickness).min(1.0);
         Detection { quad, score: self.certainty * (filled * suited).sqrt() }
     }
 }
@@ -92,8 +107,11 @@ impl Cores {
     /// Adds the cores of a map, each of whose pixels has this side in the picture.
     pub fn add(&mut self, map: ClassMap, scale: f32) {
         self.0.extend(map.into_regions(CORE).filter(|region| region.mass >= LEAST_MASS).map(|region| {
-            let points =
-                region.pixels.iter().map(|pixel| pixel.map(|at| (at as f32 + 0.5) * scale)).collect();
+            let points = region
+                .pixels
+                .iter()
+                .map(|pixel| Vec2::from(pixel.map(|at| (at as f32 + 0.5) * scale)))
+                .collect();
             Core::new(points, scale, region.mass / region.pixels.len() as f32)
         }));
     }
@@ -103,10 +121,10 @@ impl Cores {
         let vote = |core: &Core| {
             (core.angle, (core.elongation - ELONGATED).max(0.0).powi(2) * core.certainty.powi(4))
         };
-        let usual = usual_angle(self.0.iter().map(vote).chain([(0.0, 0.1)]), 4.0);
+        let usual = mean_angle(self.0.iter().map(vote).chain([(0.0, LEVEL_PRIOR)]), 4.0);
         let mut all: Vec<_> = self.0.iter().map(|core| core.detection(usual)).collect();
-        all.retain(|own| own.score >= LEAST_SCORE);
+        all.retain(|detection| detection.score >= LEAST_SCORE);
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
-        suppress(all, |own| own.quad, |own, better| own.iou(better) > SAME_IOU)
+        suppress(all, |detection| detection.quad, |detection, better| detection.iou(better) > SAME_IOU)
     }
 }

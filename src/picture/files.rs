@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 pub fn has_picture_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     image::ImageFormat::from_extension(&extension).is_some()
-        || ["heic", "heif", "jpe"].iter().any(|own| extension == *own)
+        || ["heic", "heif", "jpe"].iter().any(|known| extension == *known)
 }
 
 /// The files under `folder` that `wanted` accepts, in sorted order, passing over hidden files and folders.

@@ -56,11 +56,13 @@ impl<'a> Grey<'a> {
     }
 
     /// Rows and columns.
+    #[doc(hidden)]
     pub fn size(&self) -> Size {
         self.size
     }
 
     /// The pixels, row by row.
+    #[doc(hidden)]
     pub fn pixels(&self) -> &[u8] {
         &self.pixels
     }
@@ -148,7 +150,7 @@ fn with_alpha(picture: &DynamicImage) -> Cow<'_, RgbaImage> {
             colours
                 .pixels_mut()
                 .zip(levels.chunks(3))
-                .for_each(|(pixel, own)| pixel.0[..3].copy_from_slice(own));
+                .for_each(|(pixel, levels)| pixel.0[..3].copy_from_slice(levels));
             Cow::Owned(colours)
         }
     }
@@ -179,7 +181,7 @@ fn flatten(picture: &RgbaImage) -> RgbImage {
         let alpha = u32::from(alpha);
         image::Rgb(
             [red, green, blue]
-                .map(|own| ((u32::from(own) * alpha + ground * (255 - alpha) + 127) / 255) as u8),
+                .map(|level| ((u32::from(level) * alpha + ground * (255 - alpha) + 127) / 255) as u8),
         )
     })
 }
@@ -247,7 +249,7 @@ impl Spread {
     fn main_axis(self) -> Axis {
         let widest = (0..3).max_by(|&a, &b| self.0[a][a].total_cmp(&self.0[b][b])).expect("three channels");
         let normalised =
-            |axis: Axis| axis.map(|weight| weight / axis.iter().map(|own| own.abs()).sum::<f32>());
+            |axis: Axis| axis.map(|weight| weight / axis.iter().map(|weight| weight.abs()).sum::<f32>());
         (0..4).fold(self.0[widest], |axis, _| normalised(self.times(axis)))
     }
 }

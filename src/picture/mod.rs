@@ -5,6 +5,7 @@ mod grey;
 mod limits;
 mod load;
 mod mask;
+#[doc(hidden)]
 pub mod overlay;
 mod prepare;
 mod pyramid;
@@ -12,15 +13,18 @@ mod tiff;
 mod trim;
 mod truncation;
 
-pub use files::{files_in, has_picture_extension};
 pub use grey::{AsGrey, Grey};
 pub use limits::MAX_PIXELS;
-pub use load::{Page, decode, open, pages, pages_of};
+pub use load::{Page, decode, open, pages};
 pub(crate) use mask::otsu_level;
-pub use prepare::{
-    INPUT_SCALE, LINE_STEP, is_light_on_dark, line_aspect, line_width, resize, standardise,
-    standardise_locally,
-};
-pub(crate) use prepare::{crop, resize_part};
+#[cfg(feature = "synth")]
+pub(crate) use prepare::is_light_on_dark;
+pub(crate) use prepare::{crop, line_aspect, resize_part, standardise, standardise_locally};
 pub use pyramid::Pyramid;
-pub use trim::trim;
+pub(crate) use trim::trim;
+#[doc(hidden)]
+pub use {
+    files::{files_in, has_picture_extension},
+    load::pages_of,
+    prepare::{INPUT_SCALE, line_width, resize},
+};

@@ -12,6 +12,7 @@ const INK: Rgb<u8> = Rgb([20; 3]);
 const LABEL: Rgb<u8> = Rgb([0, 50, 220]);
 const SURE: Rgb<u8> = Rgb([0, 150, 70]);
 const DOUBTFUL: Rgb<u8> = Rgb([220, 40, 40]);
+const SURE_CONFIDENCE: f32 = 0.9;
 /// The side of a letter, and the gap around things.
 const LETTER: u32 = 16;
 const GAP: u32 = 8;
@@ -24,7 +25,9 @@ const MOST_WIDTH: u32 = 4096;
 fn write(canvas: &mut RgbImage, left: u32, top: u32, text: &str, colour: Rgb<u8>) {
     let dot = LETTER / 8;
     for (place, character) in (0..).zip(text.chars()) {
-        let glyph = |own| BASIC_FONTS.get(own).or(LATIN_FONTS.get(own)).or(GREEK_FONTS.get(own));
+        let glyph = |character| {
+            BASIC_FONTS.get(character).or(LATIN_FONTS.get(character)).or(GREEK_FONTS.get(character))
+        };
         // The font has no Cyrillic, for one, so such letters are shown by their nearest in Latin.
         let glyph = glyph(character).or_else(|| glyph(deunicode::deunicode_char(character)?.chars().next()?));
         for (y, row) in (0..).zip(glyph.unwrap_or_default()) {
@@ -127,9 +130,9 @@ pub fn boxes(
     let scale =
         [thumbnail.width() as f32 / size.width as f32, thumbnail.height() as f32 / size.height as f32];
     for (quad @ Quad(corners), confidence, label) in words {
-        let colour = if confidence < 0.9 { DOUBTFUL } else { SURE };
+        let colour = if confidence < SURE_CONFIDENCE { DOUBTFUL } else { SURE };
         let [x, y] = [0, 1].map(|k| (quad.centre()[k] * scale[k]) as u32 + GAP);
-        let ink = if confidence < 0.9 { DOUBTFUL } else { LABEL };
+        let ink = if confidence < SURE_CONFIDENCE { DOUBTFUL } else { LABEL };
         write(&mut canvas, x.saturating_sub(width_of(&label) / 2), y.saturating_sub(LETTER / 2), &label, ink);
         for offset in [GAP as f32 - 1.0, GAP as f32] {
             let corners = corners.map(|[x, y]| Vec2::new(x, y) * Vec2::from(scale) + offset);

@@ -14,7 +14,7 @@ pub const INPUT_SCALE: f64 = 32.0;
 const LEAST_DEVIATION: f64 = 2.0;
 
 /// A reader's input is a multiple of this wide.
-pub const LINE_STEP: usize = 16;
+const LINE_STEP: usize = 16;
 /// Added to a line's aspect.
 const WIDENING: f32 = 0.75;
 
@@ -90,7 +90,8 @@ pub fn standardise(crop: &GrayImage) -> Vec<i8> {
 /// Like [`standardise`] for a scene: each pixel against the mean and the contrast of its surroundings.
 pub fn standardise_locally(scene: &GrayImage) -> Vec<i8> {
     /// The sides of the cells over which the mean and the contrast are taken.
-    const CELLS: [usize; 2] = [16, 32];
+    const MEAN_CELL: usize = 16;
+    const CONTRAST_CELL: usize = 32;
     /// In grey levels. Keeps the noise of a plain wall from being stretched into shapes.
     const LEAST_CONTRAST: f32 = 5.0;
     let size = Size::of(scene);
@@ -98,10 +99,10 @@ pub fn standardise_locally(scene: &GrayImage) -> Vec<i8> {
         let cells = Size { height: size.height.div_ceil(cell), width: size.width.div_ceil(cell) };
         resize(&resize(picture, cells), size)
     };
-    let means = smoothed(scene, CELLS[0]);
+    let means = smoothed(scene, MEAN_CELL);
     let mut distances = scene.clone();
     distances.iter_mut().zip(&*means).for_each(|(pixel, &mean)| *pixel = pixel.abs_diff(mean));
-    let contrasts = smoothed(&distances, CELLS[1]);
+    let contrasts = smoothed(&distances, CONTRAST_CELL);
     let gains: [i32; 256] = std::array::from_fn(|contrast| {
         (256.0 * INPUT_SCALE as f32 / (contrast as f32 + LEAST_CONTRAST)) as i32
     });

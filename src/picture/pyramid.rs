@@ -2,6 +2,8 @@
 
 use image::GrayImage;
 
+use glam::Vec2;
+
 use super::Grey;
 use crate::geometry::{Quad, Size};
 
@@ -36,16 +38,17 @@ impl Pyramid {
     }
 
     /// The picture's own.
-    pub fn size(&self) -> Size {
+    pub(crate) fn size(&self) -> Size {
         Size::of(&self.levels[0])
     }
 
     /// The picture, and then each half of the last.
-    pub fn levels(&self) -> &[GrayImage] {
+    pub(crate) fn levels(&self) -> &[GrayImage] {
         &self.levels
     }
 
     /// A parallelogram of the picture, stretched to `size`. Beyond the picture, its edges repeat.
+    #[doc(hidden)]
     pub fn cut(&self, quad: Quad, size: Size) -> GrayImage {
         let step = (quad.length() / size.width as f32).max(quad.height() / size.height as f32);
         let level = ((1.2 * step).log2() as usize).min(self.levels.len() - 1);
@@ -54,8 +57,8 @@ impl Pyramid {
         if width * height == 0 {
             return part;
         }
-        let [origin, right, _, below] = quad.0.map(|corner| corner.map(|at| at / (1 << level) as f32));
-        let towards = |end: [f32; 2], pixels: usize| [0, 1].map(|k| (end[k] - origin[k]) / pixels as f32);
+        let [origin, right, _, below] = quad.corners().map(|corner| corner / (1 << level) as f32);
+        let towards = |end: Vec2, pixels: usize| (end - origin) / pixels as f32;
         let (across, down) = (towards(right, size.width), towards(below, size.height));
         // Places are in 65,536ths of a pixel. This gives the pixels on either side, and the second one's weight.
         let fixed = |place: f32| (65536.0 * f64::from(place)).round() as i64;
@@ -63,10 +66,10 @@ impl Pyramid {
             let place = (place >> 8).clamp(0, 256 * (count as i64 - 1)) as usize;
             (place >> 8, ((place >> 8) + 1).min(count - 1), place as u32 & 255)
         };
-        let (pixels, step) = (source.as_raw(), across.map(fixed));
+        let (pixels, step) = (source.as_raw(), across.to_array().map(fixed));
         for (y, row) in part.chunks_mut(size.width).enumerate() {
             let mut place =
-                [0, 1].map(|k| fixed(origin[k] + (y as f32 + 0.5) * down[k] + 0.5 * across[k] - 0.5) + 128);
+                (origin + (y as f32 + 0.5) * down + 0.5 * across - 0.5).to_array().map(|at| fixed(at) + 128);
             let [(left, _, along), (top, _, lower)] = [split(place[0], width), split(place[1], height)];
             if step == [1 << 16, 0] && (along, lower) == (0, 0) && place[0] >= 0 && left + size.width <= width
             {

@@ -156,11 +156,11 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
         }
         file.replaced.extend((entry + 4 + wide..).zip(stored(1, 2)));
     }
-    let is_own = matches!(
+    let needs_unpacking = matches!(
         (samples, bits, colours),
         (1, 1 | 8 | 16, PALETTE) | (1, 2 | 4, _) | (2, 8 | 16, GREY) | (3, 8, YCBCR)
     );
-    let picture = if is_own {
+    let picture = if needs_unpacking {
         let mut picture = unpacked(file.decoder()?, [samples, bits], palette)?;
         Orientation::from_exif(turn as u8)
             .into_iter()
@@ -200,7 +200,7 @@ fn unpacked(
             ImageBuffer::from_raw(width, height, pairs).map(DynamicImage::ImageLumaA16)
         }
         (DecodingResult::U8(triples), _) => {
-            RgbImage::from_raw(width, height, triples).map(|own| from_ycbcr(own).into())
+            RgbImage::from_raw(width, height, triples).map(|pixels| from_ycbcr(pixels).into())
         }
         _ => None,
     };

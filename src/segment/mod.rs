@@ -5,7 +5,7 @@ pub mod score;
 mod segmenter;
 mod spell;
 
-pub use segmenter::{Crop, Segmentation, Segmenter};
+pub use segmenter::{PreparedCrop, Segmentation, Segmenter};
 #[doc(hidden)]
 pub use spell::{Spelling, spell};
 

@@ -4,7 +4,7 @@ use image::{DynamicImage, GrayImage};
 use rayon::prelude::*;
 
 use super::segmenter::Segmenter;
-use crate::dataset::{self, BATCH, Labelled, Tally, mask_path, plain};
+use crate::dataset::{self, BATCH, Labelled, Tally, mask_path, scoring_key};
 use crate::engine::model::Alphabet;
 use crate::error::{Error, Result, in_file};
 use crate::geometry::Size;
@@ -59,7 +59,7 @@ impl SegmentScore {
         for batch in crops.chunks(BATCH) {
             let loaded: Vec<_> = network.engine().threads().install(|| batch.par_iter().map(load).collect());
             let (crops, truths): (Vec<_>, Vec<_>) =
-                loaded.into_iter().filter_map(|own| own.map_err(&mut fail).ok()).unzip();
+                loaded.into_iter().filter_map(|loaded| loaded.map_err(&mut fail).ok()).unzip();
             for (truth, found) in truths.iter().zip(segmenter.run(&Vec::from_iter(&crops))?) {
                 score.add(truth, &found.map, &found.text, network.model().alphabet());
             }
@@ -69,7 +69,7 @@ impl SegmentScore {
 
     /// Counts one crop's map and the text spelled from it.
     pub fn add(&mut self, truth: &Truth, map: &ClassMap, text: &str, alphabet: &Alphabet) {
-        self.words.count(plain(text) == plain(&truth.text));
+        self.words.count(scoring_key(text) == scoring_key(&truth.text));
         for (&code, pixel) in truth.mask.iter().flat_map(|mask| mask.iter()).zip(&map.pixels) {
             let found = alphabet.character(pixel.class).unwrap_or('\0');
             let right = found.eq_ignore_ascii_case(&char::from(code));

@@ -1,4 +1,4 @@
-//! B-CEDNet: a character class for every pixel of a word crop, and the word that they spell.
+//! The task: a crop to its class map and its word.
 
 use rayon::prelude::*;
 
@@ -11,10 +11,11 @@ use crate::task::{self, ClassMap, log_softmax};
 
 /// A crop as the network takes it. It is small, whatever the picture's size.
 #[derive(Clone, Debug)]
-pub struct Crop(Vec<i8>);
+pub struct PreparedCrop(Vec<i8>);
 
 /// What B-CEDNet makes of a crop.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Segmentation {
     /// The word, or nothing.
     pub text: String,
@@ -36,6 +37,7 @@ pub struct Segmentation {
 /// assert_eq!(found.text, "company");
 /// # Ok::<(), bcednet::Error>(())
 /// ```
+#[derive(Debug)]
 pub struct Segmenter {
     network: Network,
     /// Whether to fill in [`Segmentation::probabilities`], which are a hundred times the map's size.
@@ -71,13 +73,13 @@ impl Segmenter {
     }
 
     /// The first half of [`segment`](Self::segment), after which the picture can be dropped.
-    pub fn prepare(&self, crop: &impl AsGrey) -> Crop {
+    pub fn prepare(&self, crop: &impl AsGrey) -> PreparedCrop {
         let model = self.network.model();
-        Crop(model.preprocessing().apply(&picture::resize(crop, model.input_size())))
+        PreparedCrop(model.preprocessing().apply(&picture::resize(crop, model.input_size())))
     }
 
     /// The second half, for a batch.
-    pub fn run(&self, crops: &[&Crop]) -> Result<Vec<Segmentation>> {
+    pub fn run(&self, crops: &[&PreparedCrop]) -> Result<Vec<Segmentation>> {
         let model = self.network.model();
         let (input, shape) = (model.graph().input(), model.graph().output());
         if crops.iter().any(|crop| crop.0.len() != input.area()) {
@@ -97,5 +99,36 @@ impl Segmenter {
         };
         let maps = output.predictions.par_chunks(shape.size.area());
         Ok(self.network.engine().threads().install(|| maps.enumerate().map(finish).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::GrayImage;
+
+    use super::*;
+    use crate::engine::fake::{network, one_hot};
+
+    #[test]
+    fn each_crop_of_a_batch_gets_its_own_map_word_and_probabilities() {
+        let recipe = r#"
+            name = "fake"
+            head = "pixel-classes"
+            preprocessing = "global"
+            alphabet = "no"
+            graph.input = { height = 8, width = 16 }
+            graph.blocks = [
+              { name = "a", conv = "adapter", kernel = 3, channels = 32 },
+              { name = "b", conv = "binary", kernel = 1, channels = 3 },
+            ]"#;
+        // An n on the left and an o on the right, unless the crop is blank.
+        let network = network(recipe, |pixels, _, map| {
+            let has_ink = usize::from(pixels.iter().any(|&pixel| pixel != 0));
+            (0..map.area()).flat_map(|at| one_hot(has_ink * (1 + at % 16 / 8), 3)).collect()
+        });
+        let crops = [GrayImage::new(40, 20), GrayImage::from_fn(40, 20, |x, _| [6 * x as u8].into())];
+        let found = Segmenter { network, probabilities: true }.segment_all(&crops).unwrap();
+        assert_eq!([&found[0].text, &found[1].text], ["", "no"]);
+        assert!(found[0].probabilities[0] > 0.99 && found[1].probabilities[1] > 0.99);
     }
 }

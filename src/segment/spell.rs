@@ -16,6 +16,10 @@ const OVERLAP_COST: f32 = 1.2;
 /// wider than the second is two that touch.
 const JOINED: f32 = 1.45;
 const DOUBLED: f32 = 1.75;
+/// A small l may be half as wide as a capital one.
+const SMALL_L_BREADTH: f32 = 0.47;
+/// A thinner letter counts as this broad when it is tested for doubling.
+const MIN_DOUBLED_BREADTH: f32 = 0.77;
 
 /// A word read from a class map.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,9 +111,10 @@ fn letters(regions: Vec<Mark>) -> Vec<Mark> {
 
 /// The width of a letter of usual breadth: the median by mass.
 fn unit(letters: &[Mark]) -> f32 {
-    let mut units: Vec<_> = letters.iter().map(|own| (own.width() / own.breadth(), own.mass)).collect();
+    let mut units: Vec<_> =
+        letters.iter().map(|letter| (letter.width() / letter.breadth(), letter.mass)).collect();
     units.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut rest = letters.iter().map(|own| own.mass).sum::<f32>() / 2.0;
+    let mut rest = letters.iter().map(|letter| letter.mass).sum::<f32>() / 2.0;
     let passes_half = |&(_, mass): &(f32, f32)| {
         rest -= mass;
         rest <= 0.0
@@ -123,18 +128,20 @@ pub fn spell(map: &ClassMap, alphabet: &Alphabet) -> Spelling {
     let mut letters = letters(regions);
     let unit = unit(&letters);
     letters.dedup_by(|next, first| {
-        // A small l may be half as wide as a capital one.
-        let breadth = if first.letter == 'l' { 0.47 } else { first.breadth() };
+        let breadth = if first.letter == 'l' { SMALL_L_BREADTH } else { first.breadth() };
         let is_broken = first.letter == next.letter && first.with(next).width() < JOINED * unit * breadth;
         if is_broken {
             *first = first.with(next);
         }
         is_broken
     });
-    let copies = |own: &Mark| 1 + usize::from(own.width() > DOUBLED * unit * own.breadth().max(0.77));
-    let share = |own: &Mark| own.mass / ink[own.left as usize..own.right as usize].iter().sum::<f32>();
+    let copies = |letter: &Mark| {
+        1 + usize::from(letter.width() > DOUBLED * unit * letter.breadth().max(MIN_DOUBLED_BREADTH))
+    };
+    let share =
+        |letter: &Mark| letter.mass / ink[letter.left as usize..letter.right as usize].iter().sum::<f32>();
     Spelling {
-        text: letters.iter().flat_map(|own| std::iter::repeat_n(own.letter, copies(own))).collect(),
+        text: letters.iter().flat_map(|letter| std::iter::repeat_n(letter.letter, copies(letter))).collect(),
         confidence: letters.iter().map(share).reduce(f32::min).unwrap_or(0.0),
     }
 }
@@ -149,7 +156,9 @@ mod tests {
     fn spelled(rows: &[&str]) -> Spelling {
         let alphabet = Alphabet::try_from("abcdefghijklmnopqrstuvwxyz".to_owned()).unwrap();
         let pixels = rows.iter().flat_map(|row| row.chars().cycle().take(5 * row.len()));
-        let pixels = pixels.map(|own| Prediction { class: alphabet.class(own), margin: u16::MAX }).collect();
+        let pixels = pixels
+            .map(|character| Prediction { class: alphabet.class(character), margin: u16::MAX })
+            .collect();
         spell(&ClassMap { size: Size { height: 5 * rows.len(), width: rows[0].len() }, pixels }, &alphabet)
     }
 

@@ -117,7 +117,7 @@ impl Canvas {
             return;
         }
         self.taken.push(room);
-        let (size, [x, y]) = (self.plane.size, room.centre());
+        let (size, [x, y]) = (self.plane.size, room.centre().to_array());
         let mut ground = self.plane.at(x / size.width as f32, y / size.height as f32);
         let (frame, backdrop) = (PathBuilder::from_rect(panel), self.plane.clone());
         let has_panel = rng.chance(if medium == Medium::Sign { 0.55 } else { 0.2 });

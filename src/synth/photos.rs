@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use glam::Vec2;
 use image::GrayImage;
 use rayon::prelude::*;
 
@@ -10,7 +11,7 @@ use super::plane::Plane;
 use super::scene::FOUND;
 use super::{Rng, Scene};
 use crate::error::Result;
-use crate::geometry::{Quad, Size, rotated};
+use crate::geometry::{Quad, Size};
 use crate::ocr::score::{LabelledScene, read_scenes};
 use crate::picture::{self, AsGrey, Pyramid};
 
@@ -37,7 +38,7 @@ impl RealScenes {
         let (step, centre) = if !words.is_empty() && rng.chance(0.6) {
             let (word, _) = rng.pick(words);
             let step = (word.height() / rng.log_uniform(1.5 * FOUND.0, FOUND.1)).max(0.5);
-            (step, word.centre().map(|at| at + rng.range(-0.4..0.4) * step * width))
+            (step, word.centre().to_array().map(|at| at + rng.range(-0.4..0.4) * step * width))
         } else {
             let centre = [whole.width, whole.height].map(|side| rng.range(0.08..0.92) * side as f32);
             (rng.log_uniform(0.7, 5.0), centre)
@@ -45,7 +46,7 @@ impl RealScenes {
         let (angle, steps) = (rng.orientation(), [step * rng.bell(0.12).exp(), step]);
         let part: GrayImage =
             photo.cut(Quad::around(centre, steps[0] * width, steps[1] * height, angle), size);
-        let (mut plane, back) = (Plane::from_grey(&part), (-angle).sin_cos());
+        let (mut plane, back) = (Plane::from_grey(&part), Vec2::from_angle(-angle));
         let (gamma, inverts) = (rng.bell(0.3).exp(), rng.chance(0.5));
         let tones: [f32; 256] = std::array::from_fn(|level| (level as f32 / 255.0).powf(gamma));
         plane.values.iter_mut().zip(&*part).for_each(|(value, &level)| {
@@ -55,7 +56,7 @@ impl RealScenes {
             camera::photograph(&mut plane, &Lens::for_scene(rng), rng);
         }
         let moved = |[x, y]: [f32; 2]| {
-            let [x, y] = rotated([x - centre[0], y - centre[1]], back);
+            let [x, y] = back.rotate(Vec2::new(x, y) - Vec2::from(centre)).to_array();
             [x / steps[0] + width / 2.0, y / steps[1] + height / 2.0]
         };
         let words = words.iter().map(|(quad, text)| (quad.map(moved), text.clone())).collect();

@@ -55,7 +55,8 @@ impl Scene {
 
 /// The pixels of a map whose centres lie in a box of the picture, with those centres. A pixel has this side.
 pub(super) fn pixels_in(quad: Quad, map: Size, side: f32) -> impl Iterator<Item = (usize, Point)> {
-    let [low, high] = quad.bounds().map(|corner| corner.map(|at| (at / side) as usize));
+    let [low, high] =
+        [quad.bounds().min, quad.bounds().max].map(|corner| corner.to_array().map(|at| (at / side) as usize));
     let pixel = move |x: usize, y: usize| (y * map.width + x, [x, y].map(|at| (at as f32 + 0.5) * side));
     (low[1]..map.height.min(high[1] + 1))
         .flat_map(move |y| (low[0]..map.width.min(high[0] + 1)).map(move |x| pixel(x, y)))

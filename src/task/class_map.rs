@@ -5,6 +5,7 @@ use crate::geometry::Size;
 
 /// A salience map reduced to a prediction for each pixel, row by row.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ClassMap {
     /// The map's size.
     pub size: Size,
@@ -22,6 +23,12 @@ pub(crate) struct Region {
 }
 
 impl ClassMap {
+    /// From `size.area()` predictions.
+    #[doc(hidden)]
+    pub fn new(size: Size, pixels: Vec<Prediction>) -> Self {
+        Self { size, pixels }
+    }
+
     /// Each pixel's character; `None` for background.
     pub fn characters(&self, alphabet: &Alphabet) -> Vec<Option<char>> {
         self.pixels.iter().map(|pixel| alphabet.character(pixel.class)).collect()

@@ -7,7 +7,7 @@ mod tiles;
 pub use class_map::ClassMap;
 use rayon::prelude::*;
 pub(crate) use softmax::{largest, log_softmax};
-pub(crate) use tiles::{Row, Tiled};
+pub(crate) use tiles::{MapRow, Tiled};
 
 use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Network};

@@ -14,6 +14,7 @@ const TILE: usize = 768;
 const MARGIN: usize = 64;
 
 /// A network that gives a map of a scene.
+#[derive(Debug)]
 pub(crate) struct Tiled {
     pub network: Network,
     /// The side of a map's pixel in the input.
@@ -23,12 +24,19 @@ pub(crate) struct Tiled {
 }
 
 /// One row of a tile's own part.
-pub(crate) struct Row {
+pub(crate) struct MapRow {
     /// Where it starts in the whole map.
     pub x: usize,
     pub y: usize,
     /// Its pixels in the tile's output.
     pub pixels: Range<usize>,
+}
+
+/// A tile along one axis: its own part, and all that it sees.
+#[derive(Clone)]
+struct Span {
+    kept: Range<usize>,
+    seen: Range<usize>,
 }
 
 impl Tiled {
@@ -45,12 +53,14 @@ impl Tiled {
         whole: Size,
         cut: impl Fn(Rectangle) -> GrayImage + Sync,
         extras: Extras,
-        take: impl Fn(&Output, &mut dyn Iterator<Item = Row>) -> T + Sync,
+        take: impl Fn(&Output, &mut dyn Iterator<Item = MapRow>) -> T + Sync,
     ) -> Result<Vec<T>> {
         let tiles = self
             .spans(whole.height)
             .flat_map(|rows| self.spans(whole.width).map(move |columns| [rows.clone(), columns]));
-        let run = |[[rows, seen_rows], [columns, seen_columns]]: [[Range<usize>; 2]; 2]| {
+        let run = |[down, across]: [Span; 2]| {
+            let (Span { kept: rows, seen: seen_rows }, Span { kept: columns, seen: seen_columns }) =
+                (down, across);
             let (left, top, stride) = (seen_columns.start, seen_rows.start, self.stride);
             let size = Size { height: seen_rows.len(), width: seen_columns.len() };
             let levels = self.network.model().preprocessing().apply(&cut(Rectangle { left, top, size }));
@@ -61,7 +71,7 @@ impl Tiled {
             }
             let row = |y: usize| {
                 let first = ((y - top) / stride * width + columns.start - left) / stride;
-                Row {
+                MapRow {
                     x: columns.start / stride,
                     y: y / stride,
                     pixels: first..first + columns.len().div_ceil(stride),
@@ -76,13 +86,14 @@ impl Tiled {
         self.network.engine().threads().install(|| tiles.into_par_iter().with_max_len(1).map(run).collect())
     }
 
-    /// Along a side of this length, each tile's own part, and all that it sees.
-    fn spans(&self, length: usize) -> impl Iterator<Item = [Range<usize>; 2]> {
+    /// Along a side of this length, each tile's span.
+    fn spans(&self, length: usize) -> impl Iterator<Item = Span> {
         let count = length.saturating_sub(MARGIN).div_ceil(TILE).max(1);
         let [step, margin] =
             [length.div_ceil(count).max(1), MARGIN].map(|side| side.next_multiple_of(self.multiple));
-        (0..length).step_by(step).map(move |start| {
-            [start..length.min(start + step), start.saturating_sub(margin)..length.min(start + step + margin)]
+        (0..length).step_by(step).map(move |start| Span {
+            kept: start..length.min(start + step),
+            seen: start.saturating_sub(margin)..length.min(start + step + margin),
         })
     }
 }

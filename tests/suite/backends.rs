@@ -1,5 +1,7 @@
 //! Every CPU kernel and every GPU tile gives the reference's results.
 
+use std::assert_matches;
+
 use bcednet::geometry::Size;
 use bcednet::model::{Conv, Model, Resample};
 use bcednet::{Device, Engine, Error, Extras, Kernel, Options, Output, Simd, Tile, reference, wgpu};
@@ -149,7 +151,7 @@ fn an_engine_runs_on_the_callers_device_within_default_limits() {
         .profile;
     assert!(!profile.unwrap().timestamps, "this device has no timestamps");
     device.destroy();
-    assert!(matches!(network.run(&case.pictures, case.size, Extras::default()), Err(Error::Gpu(_))));
+    assert_matches!(network.run(&case.pictures, case.size, Extras::default()), Err(Error::Gpu(_)));
 }
 
 #[test]
@@ -162,7 +164,7 @@ fn a_device_with_little_memory_splits_a_batch_and_refuses_what_cannot_fit() {
         (Engine::with_device(device, queue, Options::default()).unwrap(), Case::named("reader", 5, 128));
     let too_wide = Size { width: 5 * 128, ..case.size };
     let result = engine.load(case.model.clone()).unwrap().run(&case.pictures, too_wide, Extras::default());
-    assert!(matches!(result, Err(Error::Gpu(_))));
+    assert_matches!(result, Err(Error::Gpu(_)));
     case.check_on(&engine);
 }
 

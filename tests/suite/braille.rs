@@ -5,9 +5,9 @@ use std::path::Path;
 
 use bcednet::braille::Dots;
 use bcednet::braille::score::{BrailleScore, read_pages};
-use bcednet::geometry::{Quad, Rotation, Size};
+use bcednet::geometry::{Rotation, Size};
 use bcednet::image::{GrayImage, Luma, imageops};
-use bcednet::{BrailleReader, Cell, Device, picture};
+use bcednet::{BrailleReader, Device, picture};
 use proptest::prelude::*;
 
 use crate::command::run;
@@ -28,13 +28,13 @@ fn reader() -> BrailleReader {
 fn embossed(text: &str) -> String {
     let letters = Vec::from_iter("⠁⠃⠉⠙⠑⠋⠛⠓⠊⠚⠅⠇⠍⠝⠕⠏⠟⠗⠎⠞⠥⠧⠺⠭⠽⠵".chars());
     text.chars()
-        .map(|own| {
-            if own.is_alphabetic() {
-                letters[own as usize - 'a' as usize]
-            } else if own == ' ' {
+        .map(|character| {
+            if character.is_alphabetic() {
+                letters[character as usize - 'a' as usize]
+            } else if character == ' ' {
                 '⠀'
             } else {
-                own
+                character
             }
         })
         .collect()
@@ -66,9 +66,9 @@ fn a_turned_picture_gives_the_same_cells_and_says_how_it_was_turned() {
 #[test]
 fn cells_are_read_from_12_to_150_pixels_wide() {
     let (page, reader) = (grey(PAGE), reader());
-    let own = read_pages(Path::new("assets/samples/braille")).unwrap()[0].cells[0].0.length();
+    let drawn = read_pages(Path::new("assets/samples/braille")).unwrap()[0].cells[0].0.length();
     for cell in [12.0, 30.0, 60.0, 150.0] {
-        let [width, height] = [page.width(), page.height()].map(|side| (side as f32 * cell / own) as usize);
+        let [width, height] = [page.width(), page.height()].map(|side| (side as f32 * cell / drawn) as usize);
         assert_eq!(
             reader.read(&picture::resize(&page, Size { height, width })).unwrap().braille,
             embossed(TEXT),
@@ -81,7 +81,8 @@ fn cells_are_read_from_12_to_150_pixels_wide() {
 fn a_given_turn_overrides_the_cells() {
     let mut reader = reader();
     reader.rotation = Some(Rotation::of_quarters(2));
-    let turned = |own: char| Dots::from_char(own).map_or(own, |dots| dots.turned().to_char());
+    let turned =
+        |character: char| Dots::from_char(character).map_or(character, |dots| dots.turned().to_char());
     assert_eq!(
         reader.read(&grey(PAGE)).unwrap().braille,
         String::from_iter(embossed(TEXT).chars().rev().map(turned))
@@ -139,7 +140,7 @@ fn a_table_gives_print_text_and_a_missing_one_says_where_to_get_it() {
         format!(
             "letter {} {}\n",
             letter.to_ascii_uppercase(),
-            String::from_iter(('1'..).zip(raised).filter(|own| own.1).map(|own| own.0))
+            String::from_iter(('1'..).zip(raised).filter_map(|(dot, is_raised)| is_raised.then_some(dot)))
         )
     };
     fs::write(&table, String::from_iter(('a'..='z').map(rule)) + "space \\s 0\n").unwrap();
@@ -148,39 +149,24 @@ fn a_table_gives_print_text_and_a_missing_one_says_where_to_get_it() {
     assert_eq!(done.output, TEXT.to_uppercase() + "\n");
     assert!(done.errors.contains("180°") && out.join("turned.png").exists());
     let missing = run("braille --table no-such-table", &[&PAGE]);
-    assert!(missing.status == 1 && ["apt", "brew", "Windows"].iter().all(|own| missing.errors.contains(own)));
+    assert!(
+        missing.status == 1
+            && ["apt", "brew", "Windows"].iter().all(|advice| missing.errors.contains(advice))
+    );
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn english_is_the_default_table() {
     assert_eq!(run("braille --json", &[&PAGE]).objects()[0]["text"], TEXT);
-    let table = bcednet::braille::Table::open("en-ueb-g2").unwrap();
+    let table = bcednet::decode::braille::Table::open("en-ueb-g2").unwrap();
     assert_eq!(table.translate("⠠⠮⠀⠡⠊⠇⠙⠀⠯⠀⠼⠁⠃").unwrap(), "The child and 12");
 }
 
 #[test]
-fn a_score_needs_the_box_for_detection_and_the_dots_for_f1() {
-    let [a, b] = ['⠁', '⠃'].map(|own| Dots::from_char(own).unwrap());
-    let truths = [0.0, 30.0, 60.0].map(|left| (Quad::upright([left, 0.0, left + 20.0, 30.0]), a));
-    let cell = |bounds, cell| Cell { cell, bounds, confidence: 1.0, line: 0 };
-    let mut score = BrailleScore::default();
-    score.add(
-        &truths,
-        &[
-            cell([0, 0, 20, 30], a),
-            cell([0, 0, 20, 30], a),
-            cell([30, 0, 50, 30], b),
-            cell([60, 0, 80, 30], b),
-            cell([66, 10, 74, 20], a),
-        ],
-    );
-    assert_eq!([score.detection(), score.cell_f1()], [Some(6.0 / 8.0), Some(4.0 / 8.0)]);
-}
-
-#[test]
+#[ignore = "needs ../shared/data"]
 fn real_pages_are_read_well() {
-    let Some(folder) = real_data("braille/angelina-dev") else { return };
+    let folder = real_data("braille/angelina-dev");
     let score =
         BrailleScore::of(&reader(), &read_pages(&folder).unwrap(), |error| panic!("{error}")).unwrap();
     assert!(score.cell_f1() > Some(0.97), "{score}");

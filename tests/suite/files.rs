@@ -44,8 +44,8 @@ fn a_ycbcr_tiff_has_its_colours() {
     // It was tinted from navy for black to cream for white.
     let tinted = picture::open("tests/formats/ycbcr.tif").unwrap().into_rgb8();
     let (level, colour) = (f32::from(grey(LINE)[(0, 0)][0]) / 255.0, tinted[(0, 0)].0);
-    for (own, [black, white]) in colour.into_iter().zip([[16.0, 240.0], [32.0, 224.0], [128.0, 176.0]]) {
-        assert!((f32::from(own) - (black + level * (white - black))).abs() < 12.0, "{colour:?}");
+    for (found, [black, white]) in colour.into_iter().zip([[16.0, 240.0], [32.0, 224.0], [128.0, 176.0]]) {
+        assert!((f32::from(found) - (black + level * (white - black))).abs() < 12.0, "{colour:?}");
     }
 }
 
@@ -97,7 +97,7 @@ fn each_page_of_a_tiff_has_its_own_line_and_picture() {
     let out = tempfile::tempdir().unwrap();
     let objects = run("read --crop --json --out", &[&out.path(), &TWO_PAGES, &WORD]).objects();
     let found = Vec::from_iter(
-        objects.iter().map(|own| (own["page"].as_u64(), own["text"].as_str().unwrap().to_owned())),
+        objects.iter().map(|object| (object["page"].as_u64(), object["text"].as_str().unwrap().to_owned())),
     );
     assert_eq!(found, [(Some(1), truth(LINE)), (Some(2), truth(WORD)), (None, truth(WORD))]);
     assert_eq!(fs::read_dir(out.path()).unwrap().count(), 3);
@@ -185,15 +185,15 @@ fn every_command_takes_tiny_thin_and_blank_pictures() {
 #[test]
 fn a_picture_that_is_already_in_the_out_folder_is_read_and_kept() {
     let folder = tempfile::tempdir().unwrap();
-    let [_, own] = ["x.jpg", "out/x.png"].map(|name| save(grey(WORD), folder.path(), name));
-    let before = fs::read(&own).unwrap();
+    let [_, existing] = ["x.jpg", "out/x.png"].map(|name| save(grey(WORD), folder.path(), name));
+    let before = fs::read(&existing).unwrap();
     for _ in 0..2 {
         assert_eq!(
             run("read --crop --json --out", &[&folder.path().join("out"), &folder.path()]).objects().len(),
             2
         );
     }
-    assert!(fs::read(&own).unwrap() == before);
+    assert!(fs::read(&existing).unwrap() == before);
     assert_eq!(fs::read_dir(folder.path().join("out")).unwrap().count(), 3);
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use bcednet::image::imageops;
 use bcednet::mail::score::MailScore;
-use bcednet::mail::{Country, Directory, Symbology};
+use bcednet::mail::{Country, Directory, Refusal, Symbology};
 use bcednet::synth::{Fonts, Materials, render_mail};
 use bcednet::{Device, MailReader};
 
@@ -81,16 +81,13 @@ fn every_countrys_rendered_mail_is_read_without_naming_it() {
 fn a_directory_refuses_codes_that_it_lacks_or_has_in_another_town() {
     let (letter, mut reader) = (grey(LETTER), reader());
     for (table, postcode, reason) in [
-        ("08390,Honesty", Some("08390"), ""),
-        ("77777,Elsewhere", None, "not in the directory"),
-        ("08390,Elsewhere\n77777,Honesty", None, "another town"),
+        ("08390,Honesty", Some("08390"), None),
+        ("77777,Elsewhere", None, Some(Refusal::NotInDirectory("08390".into()))),
+        ("08390,Elsewhere\n77777,Honesty", None, Some(Refusal::TownMismatch("08390".into()))),
     ] {
         reader.directory = Some(Directory::parse(table).unwrap());
         let mail = reader.read(&letter).unwrap();
-        assert!(
-            mail.postcode.as_deref() == postcode && mail.reason.unwrap_or_default().contains(reason),
-            "{table}"
-        );
+        assert_eq!((mail.postcode.as_deref(), mail.reason), (postcode, reason), "{table}");
     }
 }
 
@@ -110,15 +107,14 @@ fn a_directory_is_the_same_however_a_spreadsheet_saves_it() {
 
 #[test]
 fn barcodes_match_the_published_vectors() {
-    let Some(folder) = real_data("") else { return };
-    let vectors = fs::read_to_string(folder.join("barcode-vectors.tsv")).unwrap();
+    let vectors = include_str!("../barcode-vectors.tsv");
     assert!(vectors.lines().count() >= 8);
     for [kind, data, bars] in
         vectors.lines().map(|line| <[&str; 3]>::try_from(Vec::from_iter(line.split('\t'))).unwrap())
     {
         let symbology = [Symbology::Imb, Symbology::Postnet, Symbology::Rm4scc]
             .into_iter()
-            .find(|own| format!("{own:?}").eq_ignore_ascii_case(kind));
+            .find(|symbology| format!("{symbology:?}").eq_ignore_ascii_case(kind));
         assert_eq!(symbology.unwrap().bars(data).unwrap(), bars, "{data}");
     }
 }
@@ -139,8 +135,9 @@ fn a_barcode_is_written_at_postal_size_for_its_own_country_alone() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn real_handwritten_numbers_are_read_well() {
-    let Some(folder) = real_data("handwriting/orand-dev") else { return };
+    let folder = real_data("handwriting/orand-dev");
     let score = &run("eval read --json --model handwriting", &[&folder]).objects()[0];
-    assert!(score["word_accuracy"].as_f64() > Some(0.82), "{score}");
+    assert!(score["word_accuracy"].as_f64() > Some(0.9), "{score}");
 }

@@ -1,5 +1,6 @@
 //! The library and the command, tested from outside. GPU tests fail without an adapter: see `tests/run`.
 
+mod architecture;
 mod backends;
 mod braille;
 mod command;

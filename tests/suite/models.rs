@@ -44,7 +44,7 @@ proptest! {
     fn a_flipped_bit_is_refused(seed: u64, place: prop::sample::Index, bit in 0..8, in_header: bool) {
         let mut bytes = random(&mut Rng::seed_from_u64(seed)).to_bytes();
         let at = place.index(if in_header { 1000 } else { bytes.len() });
-        bytes[at] ^= 1 << bit;
+        bytes[at] ^= 1u8 << bit;
         prop_assert!(Model::from_bytes(&bytes).is_err());
     }
 

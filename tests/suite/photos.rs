@@ -5,9 +5,9 @@ use std::process::{Command, Stdio};
 
 use bcednet::geometry::{Quad, Size};
 use bcednet::image::{GrayImage, Luma, imageops};
-use bcednet::ocr::score::{IGNORED, SceneScore, read_scenes};
+use bcednet::ocr::score::{SceneScore, read_scenes};
 use bcednet::picture::{AsGrey, Grey, Pyramid};
-use bcednet::{Device, PhotoReader, Word};
+use bcednet::{Device, PhotoReader};
 
 use crate::command::{run, run_with};
 use crate::pictures::{LINE, SCENE, grey, padded, real_data, save, truth};
@@ -161,23 +161,9 @@ fn several_photographs_name_each_line_and_are_pages_in_tesseracts_formats() {
 }
 
 #[test]
-fn a_scene_score_matches_one_to_one_and_passes_over_ignored_words() {
-    let at = |x: f32| Quad::around([x, 0.0], 10.0, 4.0, 0.0);
-    let truths = [(0.0, "One"), (20.0, "two"), (40.0, IGNORED), (60.0, "missed")]
-        .map(|(x, text)| (at(x), text.into()));
-    let word = |(x, text): (f32, &str)| Word { text: text.into(), confidence: 1.0, quad: at(x), line: 0 };
-    let mut score = SceneScore::default();
-    score.add(
-        &truths,
-        &[(1.0, "one!"), (0.0, "One"), (20.0, "too"), (41.0, "any"), (64.0, "missed")].map(word),
-    );
-    assert_eq!(score, SceneScore { photos: 1, truths: 3, given: 4, found: 2, read: 1 });
-    assert_eq!(score.h_mean(score.found), Some(4.0 / 7.0));
-}
-
-#[test]
+#[ignore = "needs ../shared/data"]
 fn real_photographs_are_read_well() {
-    let Some(folder) = real_data("scenes/ic13-test") else { return };
+    let folder = real_data("scenes/ic13-test");
     let score = SceneScore::of(&reader(), &read_scenes(&folder).unwrap(), |error| panic!("{error}")).unwrap();
-    assert!(score.h_mean(score.found) >= Some(0.72) && score.h_mean(score.read) >= Some(0.62), "{score}");
+    assert!(score.h_mean(score.found) >= Some(0.83) && score.h_mean(score.read) >= Some(0.76), "{score}");
 }

@@ -34,13 +34,10 @@ pub fn save(picture: impl Into<DynamicImage>, folder: &Path, name: &str) -> Path
     path
 }
 
-/// A folder of the public data sets, which lie outside the repository. Where they are absent it says so.
-pub fn real_data(folder: &str) -> Option<PathBuf> {
+/// A folder of the public data sets, which lie outside the repository. A test that needs one is `#[ignore]`d, and
+/// `tests/run` includes it where they are present.
+pub fn real_data(folder: &str) -> PathBuf {
     let path = Path::new("../shared/data").join(folder);
-    if !path.is_dir() {
-        // Not `eprintln!`, which the test harness would swallow.
-        let notice = format!("{} is absent, so its scores are not checked\n", path.display());
-        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
-    }
-    path.is_dir().then_some(path)
+    assert!(path.is_dir(), "{} is absent", path.display());
+    path
 }

@@ -115,7 +115,8 @@ fn only_allowed_characters_come_out() {
     let text =
         |allowed: &str, sample| reader().allow(allowed).unwrap().read_crop(&grey(sample)).unwrap().text;
     assert_eq!(text(&capitals, WORD), truth(WORD).to_uppercase());
-    assert!(text("0123456789", LINE).chars().all(|character| character.is_ascii_digit()));
+    let digits = text("0123456789", LINE);
+    assert!(digits.contains("510") && digits.chars().all(|character| character.is_ascii_digit()), "{digits}");
     assert!(reader().allow("ж").is_err_and(|error| error.to_string().contains('ж')));
 }
 
@@ -146,8 +147,9 @@ fn a_task_refuses_a_model_that_is_not_for_it() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn real_crops_are_segmented_well_and_alike_on_both_back_ends() {
-    let Some(folder) = real_data("pixels/iiit5k-dev") else { return };
+    let folder = real_data("pixels/iiit5k-dev");
     let labels = read_labels(&folder).unwrap();
     let [cpu, gpu] = [Device::Cpu, Device::Gpu].map(|device| Segmenter::new(&engine(device)).unwrap());
     let score = SegmentScore::of(&cpu, &labels, |error| panic!("{error}")).unwrap();
@@ -159,13 +161,14 @@ fn real_crops_are_segmented_well_and_alike_on_both_back_ends() {
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn real_words_are_read_well_and_with_honest_confidence() {
-    for (set, least) in [("words/svt-dev", 0.74), ("words/ic15-dev", 0.55)] {
-        let Some(folder) = real_data(set) else { return };
+    for (set, least, when_confident) in [("words/svt-dev", 0.83, 0.97), ("words/ic15-dev", 0.64, 0.95)] {
+        let folder = real_data(set);
         let (score, _) =
             ReadScore::of(&reader(), &read_labels(&folder).unwrap(), |error| panic!("{error}")).unwrap();
         assert!(
-            score.word_accuracy() >= Some(least) && score.confident_accuracy() >= Some(0.9),
+            score.word_accuracy() >= Some(least) && score.confident_accuracy() >= Some(when_confident),
             "{set}: {score}"
         );
     }

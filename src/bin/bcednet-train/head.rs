@@ -4,7 +4,7 @@ use bcednet::model::{Architecture, Dense, LstmWeights};
 use half::f16;
 use tch::{Device, Kind, Tensor};
 
-use crate::network::Tensors;
+pub type Tensors = std::collections::BTreeMap<String, Tensor>;
 
 /// CTC starts by learning that most steps are blank; this spares it the lesson.
 const BLANK_BIAS: f64 = 4.0;

@@ -1,21 +1,17 @@
 //! The float network: its tensors by name, and the arithmetic that it trains in.
 
-use std::collections::BTreeMap;
-
 use bcednet::model::{Architecture, Conv, Graph, Node};
 use bcednet::picture::INPUT_SCALE;
 use tch::{Device, Kind, Tensor};
 
 use crate::forward::{Arithmetic, Part, convolve};
-use crate::head;
+use crate::head::{self, Tensors};
 
 pub const EPSILON: f64 = 1e-5;
 /// Latent binary weights start within this of zero, and are kept within 1.
 const LATENT_SPREAD: f64 = 0.05;
 /// A soft weight stays within this many times the mean size of its block's weights.
 const SOFT_LIMIT: f64 = 1.5;
-
-pub type Tensors = BTreeMap<String, Tensor>;
 
 pub struct Network {
     pub graph: Graph,

@@ -3,8 +3,8 @@
 use bcednet::model::Conv;
 use tch::{Kind, Tensor};
 
-use crate::head;
-use crate::network::{Network, Tensors, key};
+use crate::head::{self, Tensors};
+use crate::network::{Network, key};
 use crate::recipe::{Method, Schedule};
 
 const BETAS: (f64, f64) = (0.9, 0.999);

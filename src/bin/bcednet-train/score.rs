@@ -105,7 +105,7 @@ impl DevSet {
         }
         let mut score = SegmentScore::default();
         for truth in &self.truths {
-            let map = ClassMap { size: graph.output().size, pixels: run(truth, input)?.predictions };
+            let map = ClassMap::new(graph.output().size, run(truth, input)?.predictions);
             score.add(truth, &map, &spell(&map, alphabet).text, alphabet);
         }
         Ok(score.to_string())

@@ -1,4 +1,4 @@
-//! Fine-tuning: the recipe that adapts a checkpoint to a user's own crops.
+//! Fine-tuning: the recipe that adapts a checkpoint to a user's character crops.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf, absolute};
@@ -42,7 +42,8 @@ impl Tuning {
         let mut characters = alphabet.to_string();
         let used =
             labels.iter().flat_map(|labelled| labelled.text.chars()).filter(|_| graph.lstm().is_some());
-        let new: BTreeSet<_> = used.filter(|&own| !own.is_control() && !characters.contains(own)).collect();
+        let new: BTreeSet<_> =
+            used.filter(|&character| !character.is_control() && !characters.contains(character)).collect();
         if !new.is_empty() {
             eprintln!("new characters: {}", String::from_iter(&new));
         }

@@ -114,9 +114,9 @@ fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
     let profiled = profiled.collect::<Result<Vec<_>>>()?;
     let timed = |(at, stage)| Timed {
         stage,
-        ms: median(profiled.iter().map(|(_, own)| per_image(own.stages[at])).collect()),
+        ms: median(profiled.iter().map(|(_, profile)| per_image(profile.stages[at])).collect()),
     };
-    let outside = profiled.iter().map(|(time, own)| time - per_image(own.stages.iter().sum()));
+    let outside = profiled.iter().map(|(time, profile)| time - per_image(profile.stages.iter().sum()));
     Ok(Measurement {
         version: env!("CARGO_PKG_VERSION"),
         device: engine.name(),
@@ -128,7 +128,7 @@ fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
         trained: network.model().provenance.images > 0,
         batch: args.batch,
         kernel: args.kernel,
-        clock: if profiled.iter().all(|(_, own)| own.timestamps) { "timestamp" } else { "wall" },
+        clock: if profiled.iter().all(|(_, profile)| profile.timestamps) { "timestamp" } else { "wall" },
         runs: times.len(),
         fastest_ms: times.iter().copied().fold(f64::MAX, f64::min),
         slowest_ms: times.iter().copied().fold(0.0, f64::max),

@@ -28,11 +28,11 @@ pub struct Args {
     table: Option<String>,
     /// Print only this [default: the Braille, and then its print text]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<Notation>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum Notation {
     /// Unicode Braille
     Unicode,
     /// A BRF file, with a page for each picture
@@ -70,20 +70,20 @@ struct Translated {
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
     #[serde(skip)]
-    format: Option<Format>,
+    format: Option<Notation>,
 }
 
 impl Printed for Translated {
     fn text(&self) -> String {
         match (self.format, &self.text) {
-            (Some(Format::Text), Some(text)) => text.clone(),
+            (Some(Notation::Text), Some(text)) => text.clone(),
             (None, Some(text)) if !text.is_empty() => format!("{}\n\n{text}", self.page.braille),
             _ => self.page.braille.clone(),
         }
     }
 
     fn document(&self, _: usize, _: &str) -> Option<String> {
-        (self.format == Some(Format::Brf)).then(|| brf(&self.page.braille))
+        (self.format == Some(Notation::Brf)).then(|| brf(&self.page.braille))
     }
 
     fn note(&self) -> Option<String> {
@@ -98,7 +98,7 @@ impl Args {
     fn table(&self) -> Result<Option<Table>> {
         Ok(match (&self.table, self.format) {
             (Some(name), _) => Some(Table::open(name)?),
-            (None, Some(Format::Text)) => Some(Table::open(Table::ENGLISH)?),
+            (None, Some(Notation::Text)) => Some(Table::open(Table::ENGLISH)?),
             (None, Some(_)) => None,
             (None, None) => {
                 Table::open(Table::ENGLISH).inspect_err(|error| log::warn!("no print text: {error}")).ok()

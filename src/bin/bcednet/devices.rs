@@ -8,7 +8,7 @@ use crate::Common;
 use crate::report::{say, table};
 
 #[derive(Serialize)]
-struct Entry {
+struct DeviceRow {
     /// What to pass to `--device`.
     device: String,
     name: String,
@@ -22,7 +22,7 @@ pub fn run(common: &Common) -> Result<()> {
     let mut entries = Vec::new();
     for (index, adapter) in bcednet::adapters().iter().enumerate() {
         let (info, is_hardware) = (adapter.get_info(), bcednet::is_hardware(adapter));
-        entries.push(Entry {
+        entries.push(DeviceRow {
             device: index.to_string(),
             name: info.name,
             kind: if is_hardware { "gpu" } else { "software" },
@@ -33,7 +33,7 @@ pub fn run(common: &Common) -> Result<()> {
     }
     for name in Simd::available().into_iter().map(Simd::name) {
         let (backend, driver) = Default::default();
-        entries.push(Entry {
+        entries.push(DeviceRow {
             device: name.into(),
             name: format!("cpu ({name})"),
             kind: "cpu",
@@ -46,7 +46,7 @@ pub fn run(common: &Common) -> Result<()> {
     if common.json {
         return entries.iter().try_for_each(|entry| say(serde_json::to_string(entry)?));
     }
-    let row = |Entry { device, name, kind, backend, driver, auto }| {
+    let row = |DeviceRow { device, name, kind, backend, driver, auto }| {
         vec![if auto { "* auto" } else { "" }.into(), device, kind.into(), name, backend, driver]
     };
     let header = ["", "--device", "kind", "name", "API", "driver"].map(String::from).to_vec();

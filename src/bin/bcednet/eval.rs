@@ -22,11 +22,11 @@ const SHEET: usize = 400;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    task: Task,
+    task: Scored,
 }
 
 #[derive(clap::Subcommand)]
-enum Task {
+enum Scored {
     /// Pixel and word accuracy, on crops with labels.tsv and masks/
     Segment {
         #[arg(value_name = "DIR")]
@@ -69,7 +69,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     };
     let print = |score: &dyn Display, object| if common.json { say(object) } else { say(score) };
     match args.task {
-        Task::Segment { folder, choice } => {
+        Scored::Segment { folder, choice } => {
             let score = SegmentScore::of(&choice.segmenter(common)?, &read_labels(&folder)?, &mut fail)?;
             let object = json!({
                 "crops": score.crops(),
@@ -79,7 +79,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             });
             print(&score, object)?;
         }
-        Task::Braille { folder, choice } => {
+        Scored::Braille { folder, choice } => {
             let score = BrailleScore::of(&choice.reader(common)?, &read_pages(&folder)?, &mut fail)?;
             let object = json!({
                 "pages": score.pages,
@@ -90,7 +90,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             });
             print(&score, object)?;
         }
-        Task::Mail { folder, choice } => {
+        Scored::Mail { folder, choice } => {
             let score = MailScore::of(&choice.reader(common)?, &read_labels(&folder)?, &mut fail)?;
             let [right, wrong, refused] = score.shares();
             print(
@@ -98,7 +98,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
                 json!({"pieces": score.pieces, "right": right, "wrong": wrong, "refused": refused}),
             )?;
         }
-        Task::Read { folder, choice, out } if has_scenes(&folder) => {
+        Scored::Read { folder, choice, out } if has_scenes(&folder) => {
             ensure!(
                 out.is_none(),
                 Usage("--out is for crops: `bcednet read --out` draws photographs".into())
@@ -113,7 +113,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             });
             print(&score, object)?;
         }
-        Task::Read { folder, choice, out } => {
+        Scored::Read { folder, choice, out } => {
             let (score, errors) = ReadScore::of(&choice.reader(common)?, &read_labels(&folder)?, &mut fail)?;
             let object = json!({
                 "crops": score.crops(),

@@ -52,7 +52,7 @@ impl Inputs {
 /// The pictures in a folder, but for those that were drawn into `out`.
 fn search(folder: &Path, out: Option<PathBuf>) -> impl Iterator<Item = bcednet::Result<PathBuf>> + use<> {
     let is_output = move |path: &Path| {
-        out.is_some() && path.parent().and_then(|own| own.canonicalize().ok()) == out && is_drawn(path)
+        out.is_some() && path.parent().and_then(|parent| parent.canonicalize().ok()) == out && is_drawn(path)
     };
     picture::files_in(folder, move |path| picture::has_picture_extension(path) && !is_output(path))
 }
@@ -92,6 +92,10 @@ fn path_of(line: &[u8]) -> PathBuf {
         return exact.into();
     }
     // Windows quotes a path that it copies, and editors leave spaces.
-    let tidy = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim().trim_with(|own| own == '"');
+    let tidy = line
+        .strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(line)
+        .trim()
+        .trim_with(|character| character == '"');
     if tidy == b"-" { "./-".into() } else { tidy.to_path_lossy().into() }
 }

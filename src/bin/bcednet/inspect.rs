@@ -36,7 +36,10 @@ fn block((node, layer): (&Node, &Layer)) -> Stage {
     steps.extend((block.stride > 1).then(|| format!("stride {}", block.stride)));
     steps.extend(block.pool.map(|pool| format!("pool {}", pool.cell())));
     steps.extend(
-        block.shortcuts.iter().map(|own| format!("+ {}{}", own.from, if own.halve { "/2" } else { "" })),
+        block
+            .shortcuts
+            .iter()
+            .map(|shortcut| format!("+ {}{}", shortcut.from, if shortcut.halve { "/2" } else { "" })),
     );
     let bits = match node.yields {
         Yield::Bits => 1,

@@ -143,8 +143,11 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         if let Some((out, preview)) = out.as_mut().zip(preview) {
             let ([picture, svg], size) =
                 (out.paths(path, [".png", ".svg"]), Size { height: mail.height, width: mail.width });
-            let verdict = mail.postcode.as_ref().or(mail.reason.as_ref()).map(|own| format!("> {own}"));
-            let text = Vec::from_iter(mail.lines.iter().cloned().chain(verdict)).join("\n");
+            let outcome = mail.postcode.clone().or(mail.reason.as_ref().map(ToString::to_string));
+            let text = Vec::from_iter(
+                mail.lines.iter().cloned().chain(outcome.map(|outcome| format!("> {outcome}"))),
+            )
+            .join("\n");
             let boxes =
                 mail.quads.iter().map(|&quad| (quad, f32::from(mail.postcode.is_some()), String::new()));
             draw(&picture, overlay::boxes(&preview, size, boxes, &text))?;

@@ -90,9 +90,9 @@ impl Report {
         mut finish: impl FnMut(&Path, T) -> Result<P>,
     ) -> Result<()> {
         let mut lines = Vec::new();
-        for (Origin { path, page }, result) in batch {
-            let result = result.map_err(Into::into).and_then(|own| finish(&path, own));
-            self.add(&mut lines, &path.to_string_lossy(), [page, None], result)?;
+        for (Origin { path, page, .. }, result) in batch {
+            let result = result.map_err(Into::into).and_then(|found| finish(&path, found));
+            self.add(&mut lines, &path.to_string_lossy(), page, None, result)?;
         }
         Ok(std::io::stdout().write_all(&lines)?)
     }
@@ -119,14 +119,15 @@ impl Report {
 
     /// Prints a video's frame, which is named by its number.
     pub fn print_frame(&mut self, number: usize, reading: impl Printed) -> Result<()> {
-        self.add(&mut std::io::stdout(), "-", [None, Some(number)], Ok(reading))
+        self.add(&mut std::io::stdout(), "-", None, Some(number), Ok(reading))
     }
 
     fn add(
         &mut self,
         lines: &mut impl Write,
         file: &str,
-        [page, frame]: [Option<usize>; 2],
+        page: Option<usize>,
+        frame: Option<usize>,
         result: Result<impl Printed>,
     ) -> Result<()> {
         self.progress.inc(1);
@@ -168,7 +169,11 @@ impl Report {
 /// Keeps a tab, newline or terminal escape in a file's name from passing for output.
 fn escaped(name: &str) -> String {
     name.chars()
-        .map(|own| if own.is_control() { own.escape_default().to_string() } else { own.into() })
+        .map(
+            |character| {
+                if character.is_control() { character.escape_default().to_string() } else { character.into() }
+            },
+        )
         .collect()
 }
 

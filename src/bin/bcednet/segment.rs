@@ -8,7 +8,8 @@ use bcednet::geometry::Shape;
 use bcednet::image::{DynamicImage, RgbImage};
 use bcednet::model::Model;
 use bcednet::picture::overlay;
-use bcednet::{Crop, Segmentation, Segmenter, stream};
+use bcednet::segment::PreparedCrop;
+use bcednet::{Segmentation, Segmenter, stream};
 use npyz::WriterBuilder;
 use serde::Serialize;
 
@@ -63,7 +64,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let prepare = |crop: DynamicImage| {
         Ok((segmenter.prepare(&crop), draws.then(|| overlay::thumbnail(&crop, 128, 512))))
     };
-    let run = |batch: &[&(Crop, _)]| segmenter.run(&Vec::from_iter(batch.iter().map(|(crop, _)| crop)));
+    let run =
+        |batch: &[&(PreparedCrop, _)]| segmenter.run(&Vec::from_iter(batch.iter().map(|(crop, _)| crop)));
     let mut finish = |path: &Path, ((_, thumbnail), found): ((_, Option<RgbImage>), Segmentation)| {
         if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
             let [picture, classes, array] = out.paths(path, [".png", ".classes.png", ".npy"]);

@@ -159,7 +159,8 @@ impl Series {
         let write = |materials: &Materials, index, name: &str| {
             let (page, path) = (render(materials, size, self.seed, index), self.out.join(name));
             let line = |&(quad, dots): &(Quad, Dots)| {
-                let [[left, top], [right, bottom]] = quad.bounds();
+                let [[left, top], [right, bottom]] =
+                    [quad.bounds().min, quad.bounds().max].map(<[f32; 2]>::from);
                 format!("{left:.1}\t{top:.1}\t{right:.1}\t{bottom:.1}\t{}\n", dots.to_char())
             };
             save(&page.picture, &path)?;

@@ -121,7 +121,7 @@ impl Microkernel for Linear<'_> {
     fn at<L: Lanes, const PIXELS: usize>(&self, x: usize, row: &mut [Group]) {
         const PAIRS: usize = WORD / 2;
         let mut sums = [L::splat(0); PIXELS];
-        for (group, weights) in self.weights.chunks_exact(PAIRS).enumerate() {
+        for (group, weights) in self.weights.as_chunks::<PAIRS>().0.iter().enumerate() {
             let input = &self.input[(group * self.width + x) * PAIRS..][..PIXELS * PAIRS];
             Window { input, pitch: 1, step: PAIRS, gap: 0, columns: 1 }.add(
                 Product::Pairs,

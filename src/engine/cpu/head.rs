@@ -90,7 +90,7 @@ impl Multiply<'_> {
         for at in 0..ROWS {
             sums[at] = L::load(&output[at]);
         }
-        for (at, weights) in weights.chunks_exact(WORD).enumerate() {
+        for (at, weights) in weights.as_chunks::<WORD>().0.iter().enumerate() {
             let input = cast_slice(&self.input[at * self.pitch + row..][..ROWS]);
             Window { input, pitch: 1, step: WORD, gap: 0, columns: 1 }.add(
                 Product::Float,

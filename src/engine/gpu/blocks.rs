@@ -1,7 +1,7 @@
 //! The shader variants and dispatches of a graph's blocks.
 
 use super::layout::Layout;
-use super::source::{Job, Shader, Sums, Variant};
+use super::source::{Convolution, Job, Shader, Variant};
 use super::tile::SHARERS;
 use super::{Dispatch, LANES, Tile};
 use crate::engine::bits::{Group, WORD};
@@ -89,14 +89,14 @@ impl BlockShaders {
             ("WRITES_SCORES", node.yields == Yield::Scores),
         ];
         let sums = match (node.block.conv, lowered.form) {
-            (Conv::Adapter, _) => Sums::Adapter,
-            (Conv::Linear, _) => Sums::Linear,
-            (Conv::Binary, Weights::Float) => Sums::Float,
-            (Conv::Binary, Weights::MergedBits) => Sums::Merged,
-            (Conv::Binary, _) => Sums::Mismatches,
+            (Conv::Adapter, _) => Convolution::Adapter,
+            (Conv::Linear, _) => Convolution::Linear,
+            (Conv::Binary, Weights::Float) => Convolution::Float,
+            (Conv::Binary, Weights::MergedBits) => Convolution::XnorMerged,
+            (Conv::Binary, _) => Convolution::Xnor,
         };
         let variant = |shader, numbers, flags| Variant { shader, lanes: LANES, numbers, flags };
-        let expand = (sums == Sums::Float)
+        let expand = (sums == Convolution::Float)
             .then(|| variant(Shader::Expand, vec![("WORDS", node.input.channels / WORD)], vec![unpools]));
         let prediction = (node.yields == Yield::Scores).then(|| {
             let numbers = [

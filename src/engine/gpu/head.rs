@@ -51,8 +51,10 @@ pub fn programs(
         let flags = vec![("READS_VALUES", is_first), ("RELU", is_first)];
         (Variant { shader: Shader::Dense(load_path), lanes: LANES, numbers, flags }, parameters)
     };
-    let pairs =
-        head.directions.iter().flat_map(|own| own.weights[4 * hidden * features..].chunks(8 * hidden));
+    let pairs = head
+        .directions
+        .iter()
+        .flat_map(|direction| direction.weights[4 * hidden * features..].chunks(8 * hidden));
     let recurrent = pairs.flat_map(|pair| (0..8 * hidden).map(move |at| pair[at % 8 * hidden + at / 8]));
     let numbers = vec![
         ("FEATURES", features),

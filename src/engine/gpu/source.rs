@@ -44,7 +44,7 @@ job! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shader {
-    Block(Sums, LoadPath),
+    Block(Convolution, LoadPath),
     Expand,
     Argmax,
     Dense(LoadPath),
@@ -53,10 +53,10 @@ pub enum Shader {
 
 /// What a block's convolution adds up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sums {
+pub enum Convolution {
     Adapter,
-    Mismatches,
-    Merged,
+    Xnor,
+    XnorMerged,
     Linear,
     Float,
 }
@@ -73,28 +73,28 @@ impl Shader {
             LoadPath::Shuffled => fragments!("octets", "inputs/shuffled"),
             _ => fragments!("octets", "inputs/direct"),
         };
-        let own: &[&str] = match self {
+        let parts: &[&str] = match self {
             Self::Block(sums, load_path) => &[
-                fragments!("block"),
+                fragments!("block", "pool", "threshold"),
                 match load_path {
                     LoadPath::Direct => fragments!("weights/direct"),
                     LoadPath::Staged => fragments!("weights/staged"),
                     LoadPath::Shuffled => fragments!("weights/shuffled"),
                 },
                 match sums {
-                    Sums::Adapter => fragments!("adapter"),
-                    Sums::Mismatches => fragments!("planes", "binary", "mismatches"),
-                    Sums::Merged => fragments!("planes", "binary", "merged"),
-                    Sums::Linear => fragments!("planes", "linear"),
-                    Sums::Float => fragments!("planes", "float"),
+                    Convolution::Adapter => fragments!("adapter"),
+                    Convolution::Xnor => fragments!("planes", "unpool", "xnor_convolution", "mismatches"),
+                    Convolution::XnorMerged => fragments!("planes", "unpool", "xnor_convolution", "merged"),
+                    Convolution::Linear => fragments!("planes", "linear"),
+                    Convolution::Float => fragments!("planes", "float"),
                 },
             ],
-            Self::Expand => &[fragments!("planes", "expand")],
+            Self::Expand => &[fragments!("planes", "unpool", "expand")],
             Self::Argmax => &[fragments!("argmax")],
             Self::Dense(load_path) => &[inputs(load_path), fragments!("dense")],
             Self::Lstm(load_path) => &[inputs(load_path), fragments!("lstm")],
         };
-        fragments!("bindings").to_owned() + &own.concat()
+        fragments!("bindings").to_owned() + &parts.concat()
     }
 }
 

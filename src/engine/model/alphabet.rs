@@ -26,6 +26,7 @@ impl Alphabet {
     }
 
     /// The class of a character or else of its lower case; 0 where there is neither.
+    #[doc(hidden)]
     pub fn class(&self, character: char) -> u16 {
         let find = |wanted| self.0.iter().position(|&known| known == wanted);
         find(character).or_else(|| character.to_lowercase().find_map(find)).map_or(0, |at| at as u16 + 1)

@@ -54,6 +54,7 @@ pub fn write(key: &str, header: &impl Serialize, mut tensors: Vec<(String, Tenso
 }
 
 /// A file that is whole, and of a known format.
+#[derive(Debug)]
 pub struct Container<'a> {
     /// From 1 to [`FORMAT`].
     pub format: u32,

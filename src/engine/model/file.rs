@@ -15,7 +15,7 @@ use super::{
     Prior, Provenance, Yield,
 };
 use crate::engine::bits::WORD;
-use crate::error::{Error, Result, in_file, require};
+use crate::error::{Result, in_file, require};
 
 const KEY: &str = "bcednet";
 const MAX_BYTES: u64 = 256 << 20;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Conv, Link, Lstm, Node, Pool, Resample, Shortcut, Yield};
+use super::{Block, Conv, Link, Node, Pool, Resample, Shortcut, Yield};
 use crate::engine::bits::WORD;
 use crate::error::{Error, Result, require};
 use crate::geometry::{Shape, Size};
@@ -14,6 +14,37 @@ pub(super) const MAX_CHANNELS: usize = 8192;
 const MAX_ELEMENTS: usize = 1 << 25;
 /// A GPU step binds a buffer for each shortcut.
 pub(crate) const MAX_SHORTCUTS: usize = 2;
+
+/// One workgroup steps a direction, with an invocation for each hidden unit.
+const MAX_HIDDEN: usize = 256;
+const MAX_FEATURES: usize = 1024;
+const MAX_COLUMN: usize = 8192;
+
+/// The widths of a reader's float layers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lstm {
+    /// What each column is projected to.
+    pub features: usize,
+    /// Units in each direction.
+    pub hidden: usize,
+}
+
+impl Lstm {
+    fn check(self, columns: Shape) -> Result<()> {
+        for (name, width, most) in
+            [("features", self.features, MAX_FEATURES), ("hidden", self.hidden, MAX_HIDDEN)]
+        {
+            require!(
+                (1..=most).contains(&width) && width % WORD == 0,
+                "lstm: {name} is {width}, not a multiple of {WORD} up to {most}"
+            );
+        }
+        let column = columns.size.height * columns.channels;
+        require!(column <= MAX_COLUMN, "lstm: a column has {column} values, over {MAX_COLUMN}");
+        Ok(())
+    }
+}
 
 /// A graph as files hold it.
 #[derive(Serialize, Deserialize)]

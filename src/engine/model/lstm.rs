@@ -1,43 +1,9 @@
 //! A reader's float layers: a projection, a bidirectional LSTM and a classifier, over the last block's columns.
 
 use half::f16;
-use serde::{Deserialize, Serialize};
 
-use super::Architecture;
-use crate::engine::bits::WORD;
+use super::{Architecture, Lstm};
 use crate::error::{Result, require};
-use crate::geometry::Shape;
-
-/// One workgroup steps a direction, with an invocation for each hidden unit.
-const MAX_HIDDEN: usize = 256;
-const MAX_FEATURES: usize = 1024;
-const MAX_COLUMN: usize = 8192;
-
-/// The widths of a reader's float layers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Lstm {
-    /// What each column is projected to.
-    pub features: usize,
-    /// Units in each direction.
-    pub hidden: usize,
-}
-
-impl Lstm {
-    pub(super) fn check(self, columns: Shape) -> Result<()> {
-        for (name, width, most) in
-            [("features", self.features, MAX_FEATURES), ("hidden", self.hidden, MAX_HIDDEN)]
-        {
-            require!(
-                (1..=most).contains(&width) && width % WORD == 0,
-                "lstm: {name} is {width}, not a multiple of {WORD} up to {most}"
-            );
-        }
-        let column = columns.size.height * columns.channels;
-        require!(column <= MAX_COLUMN, "lstm: a column has {column} values, over {MAX_COLUMN}");
-        Ok(())
-    }
-}
 
 /// A fully connected layer.
 #[derive(Clone, Debug, PartialEq)]

@@ -27,9 +27,9 @@ use serde::{Deserialize, Serialize};
 pub use {
     architecture::Architecture,
     block::{Block, Conv, Link, Node, Pool, Resample, Shortcut, Yield},
-    graph::Graph,
+    graph::{Graph, Lstm},
     layer::{Affine, Filters, LINEAR_SHIFT, Layer, Norm, VALUE_BITS},
-    lstm::{Dense, Lstm, LstmWeights},
+    lstm::{Dense, LstmWeights},
     prior::Prior,
 };
 

@@ -17,6 +17,7 @@ pub struct Prediction {
 
 impl Prediction {
     /// The prediction on one pixel's scores, which have `score_bits` fractional bits.
+    #[doc(hidden)]
     pub fn from_scores(scores: &[i32], score_bits: u32) -> Self {
         let (mut class, mut best, mut second) = (0, i32::MIN, i32::MIN);
         for (candidate, &score) in scores.iter().enumerate() {
@@ -36,6 +37,7 @@ impl Prediction {
     }
 
     /// The probability of the class against the runner-up alone: 0.5 to 1.
+    #[doc(hidden)]
     pub fn certainty(self) -> f32 {
         1.0 / (1.0 + (-f32::from(self.margin) / (1 << MARGIN_BITS) as f32).exp())
     }

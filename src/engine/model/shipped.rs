@@ -30,6 +30,7 @@ impl Model {
     }
 
     /// The embedded model of this name, or else the model in this file.
+    #[doc(hidden)]
     pub fn named_or_open(source: impl AsRef<Path>) -> Result<Self> {
         let source = source.as_ref();
         match source.to_str() {

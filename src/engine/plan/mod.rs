@@ -14,6 +14,7 @@ use crate::error::Result;
 
 /// How binary convolutions are computed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kernel {
     /// XNOR and popcount on packed bits.
     #[default]
@@ -22,7 +23,8 @@ pub enum Kernel {
     Float,
 }
 
-/// What a run returns besides its predictions or logits.
+/// What a run returns besides its predictions or logits. Later releases add fields, so end a literal with
+/// `..Extras::default()`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extras {
     /// Each pixel's logits, from a network that labels pixels.
@@ -33,6 +35,7 @@ pub struct Extras {
 
 /// What a network gives for a batch, image after image.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Output {
     /// From a network that labels pixels: one for each, row by row.
     pub predictions: Vec<Prediction>,
@@ -45,6 +48,7 @@ pub struct Output {
 
 /// The time that a batch spent in each block, and then in the LSTM if there is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Profile {
     /// In the graph's order.
     pub stages: Vec<Duration>,

@@ -9,6 +9,7 @@ use crate::engine::model::{
     Affine, Conv, Filters, LINEAR_SHIFT, Layer, Link, Model, Node, Norm, Prediction, Resample, Yield,
 };
 use crate::engine::plan::Output;
+use crate::error::Result;
 use crate::geometry::{Shape, Size};
 
 /// One image's tensor. Bits are 0 and 1.
@@ -44,7 +45,7 @@ impl Tensor {
 ///
 /// # Errors
 /// If the model cannot take this size.
-pub fn run(model: &Model, pictures: &[i8], size: Size) -> crate::Result<Output> {
+pub fn run(model: &Model, pictures: &[i8], size: Size) -> Result<Output> {
     let graph = model.graph().at_size(size)?;
     let mut output = Output::default();
     for picture in pictures.chunks_exact(graph.input().area()) {
@@ -106,8 +107,8 @@ fn block(
     });
     if let Some(merge) = &layer.merge {
         result = Tensor::from_fn(node.output, |y, x, channel| {
-            let own = result.at(y, x, channel);
-            let leaked = if own < 0 { own >> 2 } else { own };
+            let value = result.at(y, x, channel);
+            let leaked = if value < 0 { value >> 2 } else { value };
             let add =
                 |total, link: &Link| saturate(total + shortcut(&earlier[link.from], link, y, x, channel));
             saturate(apply(merge, node.links.iter().fold(leaked, add), channel) >> merge.shift)

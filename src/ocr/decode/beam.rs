@@ -7,24 +7,24 @@ const LEAST_SHARE: f32 = 5e-4;
 
 /// A spelling in the beam, and the probability of the paths that give it.
 #[derive(Clone, Copy)]
-struct Entry {
+struct Hypothesis {
     /// Its place in the tree of spellings.
     node: usize,
     /// Of the paths that end in a blank.
-    closed: f32,
+    ends_in_blank: f32,
     /// Of those that end in its last class.
-    open: f32,
+    ends_in_class: f32,
 }
 
-impl Entry {
+impl Hypothesis {
     fn probability(&self) -> f32 {
-        self.closed + self.open
+        self.ends_in_blank + self.ends_in_class
     }
 }
 
 /// A spelling, as a shorter one and one more class.
 #[derive(Clone, Copy)]
-struct Node {
+struct Prefix {
     parent: usize,
     class: u16,
     length: usize,
@@ -32,9 +32,9 @@ struct Node {
 
 /// A search over a word's steps.
 pub struct Beam {
-    entries: Vec<Entry>,
+    entries: Vec<Hypothesis>,
     /// The first is the empty spelling.
-    tree: Vec<Node>,
+    tree: Vec<Prefix>,
     /// The entries' probabilities are to be multiplied by this, which keeps the best at 1.
     scale: f64,
     /// Kept for its memory: for each entry and each class of a step, what the one gains with the other.
@@ -43,8 +43,10 @@ pub struct Beam {
 
 impl Beam {
     pub fn new() -> Self {
-        let (empty, root) =
-            (Entry { node: 0, closed: 1.0, open: 0.0 }, Node { parent: usize::MAX, class: 0, length: 0 });
+        let (empty, root) = (
+            Hypothesis { node: 0, ends_in_blank: 1.0, ends_in_class: 0.0 },
+            Prefix { parent: usize::MAX, class: 0, length: 0 },
+        );
         Self { entries: vec![empty], tree: vec![root], scale: 1.0, growth: Vec::new() }
     }
 
@@ -55,28 +57,35 @@ impl Beam {
         growth.clear();
         for entry in entries.iter() {
             let before = |class| match tree[entry.node] {
-                Node { length, .. } if !fits(length, class) => 0.0,
-                last if last.class == class => entry.closed,
+                Prefix { length, .. } if !fits(length, class) => 0.0,
+                last if last.class == class => entry.ends_in_blank,
                 _ => entry.probability(),
             };
             growth.extend(classes.iter().map(|&(class, probability)| probability * before(class)));
         }
         for at in 0..entries.len() {
             let (entry, node) = (entries[at], tree[entries[at].node]);
-            let open = classes.iter().position(|&(class, _)| class == node.class).map_or(0.0, |own| {
-                let parent = entries.iter().position(|other| other.node == node.parent);
-                let grown =
-                    parent.map_or(0.0, |parent| std::mem::take(&mut growth[parent * classes.len() + own]));
-                entry.open * classes[own].1 + grown
-            });
-            entries[at] = Entry { closed: entry.probability() * blank, open, ..entry };
+            let ends_in_class =
+                classes.iter().position(|&(class, _)| class == node.class).map_or(0.0, |place| {
+                    let parent = entries.iter().position(|other| other.node == node.parent);
+                    let grown = parent
+                        .map_or(0.0, |parent| std::mem::take(&mut growth[parent * classes.len() + place]));
+                    entry.ends_in_class * classes[place].1 + grown
+                });
+            entries[at] = Hypothesis { ends_in_blank: entry.probability() * blank, ends_in_class, ..entry };
         }
-        let kept = entries.iter().map(Entry::probability);
+        let kept = entries.iter().map(Hypothesis::probability);
         let best = kept.chain(growth.iter().copied()).fold(f32::MIN_POSITIVE, f32::max);
-        for (at, &open) in growth.iter().enumerate().filter(|(_, open)| **open > LEAST_SHARE * best) {
+        for (at, &ends_in_class) in
+            growth.iter().enumerate().filter(|(_, ends_in_class)| **ends_in_class > LEAST_SHARE * best)
+        {
             let parent = entries[at / classes.len()].node;
-            tree.push(Node { parent, class: classes[at % classes.len()].0, length: tree[parent].length + 1 });
-            entries.push(Entry { node: tree.len() - 1, closed: 0.0, open });
+            tree.push(Prefix {
+                parent,
+                class: classes[at % classes.len()].0,
+                length: tree[parent].length + 1,
+            });
+            entries.push(Hypothesis { node: tree.len() - 1, ends_in_blank: 0.0, ends_in_class });
         }
         entries.retain(|entry| entry.probability() > LEAST_SHARE * best);
         if entries.len() > WIDTH {
@@ -84,9 +93,10 @@ impl Beam {
             entries.select_nth_unstable_by_key(WIDTH, |entry| !entry.probability().to_bits());
             entries.truncate(WIDTH);
         }
-        entries
-            .iter_mut()
-            .for_each(|entry| (entry.closed, entry.open) = (entry.closed / best, entry.open / best));
+        entries.iter_mut().for_each(|entry| {
+            (entry.ends_in_blank, entry.ends_in_class) =
+                (entry.ends_in_blank / best, entry.ends_in_class / best)
+        });
         self.scale *= f64::from(best);
     }
 

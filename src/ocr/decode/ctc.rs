@@ -36,6 +36,7 @@ impl Columns {
     pub(super) fn restrict(&mut self, targets: &[Option<u16>]) {
         /// Keeps a step whose likely classes were all dropped from looking certain.
         const DOUBT: f32 = 0.002;
+        const MIN_KEPT: f32 = 0.3;
         let mut kept = vec![0.0f32; self.classes];
         for step in self.values.chunks_mut(self.classes) {
             kept.fill(0.0);
@@ -43,7 +44,7 @@ impl Columns {
                 target.iter().for_each(|&target| kept[usize::from(target)] += logarithm.exp());
             }
             let total: f32 = kept.iter().sum();
-            let scale = (total / (total + DOUBT)).max(0.3) / total.max(f32::MIN_POSITIVE);
+            let scale = (total / (total + DOUBT)).max(MIN_KEPT) / total.max(f32::MIN_POSITIVE);
             step.iter_mut().zip(&kept).for_each(|(logarithm, kept)| *logarithm = (kept * scale).ln());
         }
     }
@@ -53,7 +54,7 @@ impl Columns {
         let mut path: Vec<Emission> = Vec::new();
         for (at, step) in self.steps().enumerate() {
             let best = largest(step);
-            let class = step.iter().position(|&own| own == best).unwrap_or(0) as u16;
+            let class = step.iter().position(|&logarithm| logarithm == best).unwrap_or(0) as u16;
             match path.last_mut() {
                 Some(last) if last.class == class && last.steps.end == at => last.steps.end += 1,
                 _ if class != 0 => path.push(Emission { class, steps: at..at + 1 }),

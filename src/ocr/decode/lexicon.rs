@@ -44,9 +44,12 @@ impl Lexicon {
         let lower = |character: char| {
             character.to_lowercase().map(|lower| alphabet.class(lower)).find(|&class| class > 0)
         };
-        let mut folded: Vec<_> =
-            (0..).zip(characters()).map(|(class, own)| own.and_then(lower).unwrap_or(class)).collect();
-        let mut used: Vec<_> = characters().map(|own| own.is_some_and(char::is_alphanumeric)).collect();
+        let mut folded: Vec<_> = (0..)
+            .zip(characters())
+            .map(|(class, character)| character.and_then(lower).unwrap_or(class))
+            .collect();
+        let mut used: Vec<_> =
+            characters().map(|character| character.is_some_and(char::is_alphanumeric)).collect();
         let mut all = Vec::new();
         for text in entries.into_iter().map(crate::text::tidy) {
             let key = text.chars().map(|character| folded[usize::from(alphabet.class(character))]);
@@ -116,11 +119,11 @@ impl<'a> Search<'a, '_> {
         let table = self.table;
         // The probability that the next class starts at each step.
         let starts = |class: u16| {
-            let own = &table[usize::from(class) * count..][..count];
+            let emitted = &table[usize::from(class) * count..][..count];
             let before = paths
                 .iter()
                 .map(move |&[closed, open]| if last == Some(class) { closed } else { closed + open });
-            before.zip(own).map(|(before, &own)| (before * own, own))
+            before.zip(emitted).map(|(before, &emitted)| (before * emitted, emitted))
         };
         let mut children = Vec::new();
         while let Some(class) = rest.first().map(|entry| entry.key[depth]) {
@@ -134,9 +137,9 @@ impl<'a> Search<'a, '_> {
             if bound <= LEAST_SHARE * self.best.0 {
                 break;
             }
-            for (at, (start, own)) in starts(class).enumerate() {
+            for (at, (start, emitted)) in starts(class).enumerate() {
                 let [closed, open] = longer[at];
-                longer[at + 1] = [(closed + open) * table[at], start + open * own];
+                longer[at + 1] = [(closed + open) * table[at], start + open * emitted];
             }
             self.visit(child, depth + 1, &longer);
         }

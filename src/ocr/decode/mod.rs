@@ -8,4 +8,4 @@ mod words;
 pub(crate) use beam::Beam;
 pub use ctc::{Columns, Emission};
 pub(crate) use lexicon::Lexicon;
-pub(crate) use words::{Phrase, Rules, gist, words};
+pub(crate) use words::{DecodedWord, Rules, alphanumerics, words};

@@ -8,7 +8,10 @@ use crate::engine::model::{Alphabet, Model, Prior};
 use crate::error::{Error, Result};
 
 /// A class less likely than this at a step is not tried there.
-const LEAST_LOGARITHM: f32 = -7.0;
+const MIN_LOG_PROBABILITY: f32 = -7.0;
+/// How far a word reaches beyond its first and last emissions: in pitches, or for a lone character in steps.
+const REACH: f32 = 0.7;
+const LONE_REACH: f32 = 3.0;
 
 /// The prior's weights, in nats. They were chosen on the dev sets.
 mod weight {
@@ -20,6 +23,9 @@ mod weight {
     /// For a listed word, and for each nat by which it is common.
     pub const LISTED: f32 = 3.0;
     pub const COMMON: f32 = 0.4;
+    /// The rarity under which a word is common, and the most by which it can be.
+    pub const RARE: f32 = 12.0;
+    pub const MAX_COMMONNESS: f32 = 4.0;
     /// The least for unlikely letters, and for letters among digits.
     pub const CODE: f32 = -1.5;
     pub const NUMBER: f32 = 0.5;
@@ -30,7 +36,7 @@ mod weight {
 
 /// A word of a line.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Phrase {
+pub struct DecodedWord {
     /// Its characters.
     pub text: String,
     /// 0 to 1.
@@ -51,8 +57,9 @@ pub struct Rules {
 impl Rules {
     /// Allows only these characters. A letter that is allowed in one case is read as that in either.
     pub fn allow(&mut self, characters: &str, alphabet: &Alphabet) -> Result<()> {
-        if let Some(unknown) =
-            characters.chars().find(|&own| alphabet.character(alphabet.class(own)) != Some(own))
+        if let Some(unknown) = characters
+            .chars()
+            .find(|&character| alphabet.character(alphabet.class(character)) != Some(character))
         {
             return Err(Error::Input(format!("the model has no {unknown:?} to allow")));
         }
@@ -60,10 +67,11 @@ impl Rules {
             return Err(Error::Input("no character is allowed".into()));
         }
         let target = |class: u16| {
-            let Some(own) = alphabet.character(class) else { return Some(0) };
-            let mut forms = [own].into_iter().chain(own.to_lowercase()).chain(own.to_uppercase());
+            let Some(character) = alphabet.character(class) else { return Some(0) };
+            let mut forms =
+                [character].into_iter().chain(character.to_lowercase()).chain(character.to_uppercase());
             let allowed = forms.find(|&form| characters.contains(form)).map(|form| alphabet.class(form));
-            allowed.or((own == ' ').then_some(0))
+            allowed.or((character == ' ').then_some(0))
         };
         self.allowed = Some((0..alphabet.classes() as u16).map(target).collect());
         Ok(())
@@ -71,7 +79,7 @@ impl Rules {
 }
 
 /// The words of a line, left to right. One in an unknown script has the text [`Alphabet::UNKNOWN`].
-pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> {
+pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<DecodedWord> {
     if let Some(allowed) = &rules.allowed {
         columns.restrict(allowed);
     }
@@ -80,9 +88,9 @@ pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> 
     let unknown = alphabet.class(Alphabet::UNKNOWN);
     // How sure it is that a word is in an unknown script, some of whose letters may look Latin.
     let foreign = |run: &[Emission]| {
-        let marks = || run.iter().filter(|own| own.class == unknown);
-        let probability = |own: &Emission| {
-            columns.steps().nth(own.steps.start).map_or(0.0, |step| step[usize::from(unknown)].exp())
+        let marks = || run.iter().filter(|emission| emission.class == unknown);
+        let probability = |emission: &Emission| {
+            columns.steps().nth(emission.steps.start).map_or(0.0, |step| step[usize::from(unknown)].exp())
         };
         (3 * marks().count() >= run.len())
             .then(|| (2.0 * marks().map(probability).sum::<f32>() / run.len() as f32).min(1.0))
@@ -91,29 +99,30 @@ pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> 
         |run: &&[Emission]| !run.is_empty() && (rules.lexicon.is_none() || foreign(run).is_none());
     let runs: Vec<_> = path.split(|emission| emission.class == space).filter(is_wanted).collect();
     // A word's steps reach to the spaces on either side of it.
-    let room = |run: &[Emission]| {
+    let span = |run: &[Emission]| {
         let (start, end) = (run[0].steps.start, run[run.len() - 1].steps.end);
         let before = path[..path.partition_point(|other| other.steps.start < start)].last();
         let after = path.get(path.partition_point(|other| other.steps.start < end));
         before.map_or(0, |other| other.steps.end)..after.map_or(count, |other| other.steps.start)
     };
     let read = |run: &&[Emission]| {
-        let (room, inked) = (room(run), run[0].steps.start..run[run.len() - 1].steps.end);
+        let (span, emitting) = (span(run), run[0].steps.start..run[run.len() - 1].steps.end);
         let (text, confidence) = match foreign(run) {
             Some(confidence) => (Alphabet::UNKNOWN.into(), confidence),
-            None => spell(&columns, model, room.clone(), inked.clone()),
+            None => spell(&columns, model, span.clone(), emitting.clone()),
         };
         // A character is emitted near its middle.
-        let reach = if run.len() > 1 { 0.7 * inked.len() as f32 / (run.len() - 1) as f32 } else { 3.0 };
+        let reach =
+            if run.len() > 1 { REACH * emitting.len() as f32 / (run.len() - 1) as f32 } else { LONE_REACH };
         let (start, end) = (
-            (inked.start as f32 - reach).max(room.start as f32),
-            (inked.end as f32 + reach).min(room.end as f32),
+            (emitting.start as f32 - reach).max(span.start as f32),
+            (emitting.end as f32 + reach).min(span.end as f32),
         );
-        Phrase { text, confidence, extent: start / count as f32..end / count as f32 }
+        DecodedWord { text, confidence, extent: start / count as f32..end / count as f32 }
     };
     let mut words: Vec<_> = runs.iter().map(read).collect();
     if let Some(lexicon) = &rules.lexicon {
-        return listed(lexicon, &columns, words, runs.iter().map(|run| room(run)));
+        return listed(lexicon, &columns, words, runs.iter().map(|run| span(run)));
     }
     words.retain(|word| !word.text.is_empty());
     words
@@ -123,13 +132,16 @@ pub fn words(mut columns: Columns, model: &Model, rules: &Rules) -> Vec<Phrase> 
 fn listed(
     lexicon: &Lexicon,
     columns: &Columns,
-    words: Vec<Phrase>,
+    words: Vec<DecodedWord>,
     rooms: impl Iterator<Item = Range<usize>>,
-) -> Vec<Phrase> {
+) -> Vec<DecodedWord> {
     let Some((first, last)) = words.first().zip(words.last()) else { return words };
     let fit = |seen: &str, steps, extent| {
         let found = lexicon.best(columns, steps, seen)?;
-        Some((vec![Phrase { text: found.text.into(), confidence: found.confidence, extent }], found.score))
+        Some((
+            vec![DecodedWord { text: found.text.into(), confidence: found.confidence, extent }],
+            found.score,
+        ))
     };
     let seen = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
     let whole = fit(&seen, 0..columns.steps().len(), first.extent.start..last.extent.end);
@@ -137,20 +149,20 @@ fn listed(
         .iter()
         .zip(rooms)
         .filter(|_| words.len() > 1)
-        .map(|(word, room)| fit(&word.text, room, word.extent.clone()));
+        .map(|(word, span)| fit(&word.text, span, word.extent.clone()));
     let each = each.reduce(|a, b| a.zip(b).map(|(a, b)| ([a.0, b.0].concat(), a.1 + b.1))).flatten();
     whole.into_iter().chain(each).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Vec::new(), |(words, _)| words)
 }
 
-/// The best spelling of the word in `room`, whose characters are emitted within `inked`, and its confidence.
-fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usize>) -> (String, f32) {
+/// The best spelling of the word in `span`, whose characters are emitted within `emitting`, and its confidence.
+fn spell(columns: &Columns, model: &Model, span: Range<usize>, emitting: Range<usize>) -> (String, f32) {
     let alphabet = model.alphabet();
     let [space, unknown] = [' ', Alphabet::UNKNOWN].map(|character| alphabet.class(character));
     let (mut beam, mut likely) = (Beam::new(), Vec::new());
-    for (at, step) in columns.steps().enumerate().take(room.end).skip(room.start) {
-        let gap = if space > 0 && !inked.contains(&at) { step[usize::from(space)].exp() } else { 0.0 };
+    for (at, step) in columns.steps().enumerate().take(span.end).skip(span.start) {
+        let gap = if space > 0 && !emitting.contains(&at) { step[usize::from(space)].exp() } else { 0.0 };
         let classes = (0..).zip(step).filter(|&(class, &logarithm)| {
-            logarithm > LEAST_LOGARITHM && ![0, space, unknown].contains(&class)
+            logarithm > MIN_LOG_PROBABILITY && ![0, space, unknown].contains(&class)
         });
         likely.clear();
         likely.extend(classes.map(|(class, logarithm)| (class, logarithm.exp())));
@@ -166,14 +178,17 @@ fn spell(columns: &Columns, model: &Model, room: Range<usize>, inked: Range<usiz
     let Some((_, best)) = weighed.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
         return Default::default();
     };
-    let agreeing: f32 =
-        weighed.iter().filter(|(_, text)| gist(text).eq(gist(best))).map(|(weight, _)| weight).sum();
+    let agreeing: f32 = weighed
+        .iter()
+        .filter(|(_, text)| alphanumerics(text).eq(alphanumerics(best)))
+        .map(|(weight, _)| weight)
+        .sum();
     let all: f32 = weighed.iter().map(|(weight, _)| weight).sum();
     (best.clone(), (covered as f32 * agreeing / all).min(1.0))
 }
 
 /// A text's letters, in lower case, and its digits: what a confidence is about.
-pub(crate) fn gist(text: &str) -> impl Iterator<Item = char> {
+pub(crate) fn alphanumerics(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
@@ -186,7 +201,9 @@ fn plausibility(prior: &Prior, text: &str) -> f32 {
     let spelling = match prior.surprise(core) {
         Some(surprise) => {
             let letters = weight::SURPRISE * (weight::USUAL_SURPRISE * (core.len() + 1) as f32 - surprise);
-            let listed = |rarity: f32| weight::LISTED + weight::COMMON * (12.0 - rarity).clamp(0.0, 4.0);
+            let listed = |rarity: f32| {
+                weight::LISTED + weight::COMMON * (weight::RARE - rarity).clamp(0.0, weight::MAX_COMMONNESS)
+            };
             letters.clamp(weight::CODE, 1.0)
                 + prior.rarity(core).filter(|_| core.len() > 2).map_or(0.0, listed)
         }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::dataset::{self, BATCH, Labelled, Tally, plain};
+use crate::dataset::{self, BATCH, Labelled, Tally, scoring_key};
 use crate::error::{Error, Result, in_file};
 use crate::ocr::recognise::Reader;
 use crate::picture;
@@ -62,7 +62,7 @@ impl ReadScore {
 
     /// Counts one crop, and returns whether it counts as right for [`word_accuracy`](Self::word_accuracy).
     pub fn add(&mut self, truth: &str, text: &str) -> bool {
-        let right = plain(truth) == plain(text);
+        let right = scoring_key(truth) == scoring_key(text);
         self.words.count(right);
         self.strict.count(truth == text);
         self.edits += strsim::levenshtein(truth, text) as u64;

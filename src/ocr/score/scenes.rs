@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::dataset::{self, Tally, plain};
+use crate::dataset::{self, Tally, scoring_key};
 use crate::error::{Error, Result};
 use crate::geometry::Quad;
 use crate::ocr::photo::PhotoReader;
@@ -88,7 +88,7 @@ impl SceneScore {
         for word in words {
             if let Some(at) = left.iter().position(|(quad, _)| quad.iou(word.quad) > 0.5) {
                 self.found += 1;
-                self.read += u64::from(plain(&left.swap_remove(at).1) == plain(&word.text));
+                self.read += u64::from(scoring_key(&left.swap_remove(at).1) == scoring_key(&word.text));
             } else if ignored.iter().any(|(quad, _)| quad.overlap(word.quad) > 0.5 * word.quad.area()) {
                 continue;
             }
@@ -112,5 +112,25 @@ impl std::fmt::Display for SceneScore {
             ("end-to-end H-mean", self.h_mean(self.read)),
         ];
         dataset::summarise(f, format_args!("{} photographs", self.photos), &shares)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scene_score_matches_one_to_one_and_passes_over_ignored_words() {
+        let at = |x: f32| Quad::around([x, 0.0], 10.0, 4.0, 0.0);
+        let truths = [(0.0, "One"), (20.0, "two"), (40.0, IGNORED), (60.0, "missed")]
+            .map(|(x, text)| (at(x), text.into()));
+        let word = |(x, text): (f32, &str)| Word { text: text.into(), confidence: 1.0, quad: at(x), line: 0 };
+        let mut score = SceneScore::default();
+        score.add(
+            &truths,
+            &[(1.0, "one!"), (0.0, "One"), (20.0, "too"), (41.0, "any"), (64.0, "missed")].map(word),
+        );
+        assert_eq!(score, SceneScore { photos: 1, truths: 3, given: 4, found: 2, read: 1 });
+        assert_eq!(score.h_mean(score.found), Some(4.0 / 7.0));
     }
 }

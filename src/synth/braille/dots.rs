@@ -37,22 +37,22 @@ impl Stamp {
         };
         let (hollow, tint, shadows) = (rng.range(0.0..0.35), rng.sometimes(0.5, 0.06), rng.range(0.0..1.0));
         let shade = |x: f32, y: f32| {
-            let own = surface(x, y);
+            let level = surface(x, y);
             let slope =
                 [surface(x + 0.1, y) - surface(x - 0.1, y), surface(x, y + 0.1) - surface(x, y - 0.1)]
                     .map(|rise| rise / 0.2);
             let facing = (1.0 - (slope[0] * sin - slope[1] * cos) / lamp.rise)
                 / (1.0 + slope[0].powi(2) + slope[1].powi(2)).sqrt();
-            let above = |way: f32| surface(x + way * sin, y - way * cos) - own - way * lamp.rise;
+            let above = |way: f32| surface(x + way * sin, y - way * cos) - level - way * lamp.rise;
             let hidden = ([0.25, 0.5, 0.9, 1.4].map(above).into_iter().fold(0.0, f32::max) * 6.0).min(1.0);
             // Less of the room's light reaches the foot of a dome, and the bottom of a dent.
             let enclosed = if height < 0.0 {
-                own / height
+                level / height
             } else {
                 0.5 * (1.0 - 3.0 * (x.hypot(y) - 1.0).abs()).max(0.0)
             };
             lamp.share * (facing.max(0.0) * (1.0 - shadows * hidden) - 1.0) - hollow * enclosed
-                + tint * own / height
+                + tint * level / height
         };
         let mut stamp = Self::from_fn(shade);
         // Paper scatters light, so lit slopes gain less than shaded ones lose.

@@ -84,7 +84,7 @@ impl Page {
                 (lesson(SURVEYED, width), dots.map_or(0.0, |_| lesson(READ, width) * lesson(LEVEL, angle)));
             let (sin, cos) = (2.0 * angle).sin_cos();
             for (at, point) in pixels_in(quad, size, side) {
-                let (target, [along, down]) = (&mut map[at], quad.offset_of(point));
+                let (target, [along, down]) = (&mut map[at], quad.offset_of(point).to_array());
                 target[output::PRESENCE] = presence;
                 if presence != 0.0 {
                     target[output::AXIS].copy_from_slice(&[cos, sin]);

@@ -33,20 +33,22 @@ pub struct RealPages(Vec<RealPage>);
 
 /// The labels' boxes are upright. This turns each to the lines around it.
 fn tilted(cells: &[(Quad, Dots)]) -> Vec<(Quad, Dots)> {
-    let centres = Vec::from_iter(cells.iter().map(|(quad, _)| quad.centre()));
+    let centres = Vec::from_iter(cells.iter().map(|(quad, _)| quad.centre().to_array()));
     // For each cell, the sum of the steps to the cells that follow it closely.
-    let steps = Vec::from_iter(cells.iter().zip(&centres).map(|((quad, _), own)| {
+    let steps = Vec::from_iter(cells.iter().zip(&centres).map(|((quad, _), centre)| {
         let (width, all) =
-            (quad.length(), centres.iter().map(|other| [other[0] - own[0], other[1] - own[1]]));
+            (quad.length(), centres.iter().map(|other| [other[0] - centre[0], other[1] - centre[1]]));
         all.filter(|[x, y]| *x > 0.0 && *x < 3.0 * width && y.abs() < 0.75 * width)
             .fold([0.0; 2], |sum, [x, y]| [sum[0] + x, sum[1] + y])
     }));
-    let turn = |(&(quad, dots), own): (&(Quad, Dots), &Point)| {
+    let turn = |(&(quad, dots), centre): (&(Quad, Dots), &Point)| {
         let reach = 6.0 * quad.length();
-        let near =
-            centres.iter().zip(&steps).filter(|(other, _)| (0..2).all(|k| (other[k] - own[k]).abs() < reach));
+        let near = centres
+            .iter()
+            .zip(&steps)
+            .filter(|(other, _)| (0..2).all(|k| (other[k] - centre[k]).abs() < reach));
         let [x, y] = near.fold([0.0f32; 2], |sum, (_, [x, y])| [sum[0] + x, sum[1] + y]);
-        (Quad::around(*own, quad.length(), quad.height(), y.atan2(x)), dots)
+        (Quad::around(*centre, quad.length(), quad.height(), y.atan2(x)), dots)
     };
     cells.iter().zip(&centres).map(turn).collect()
 }
@@ -57,7 +59,7 @@ fn light(picture: &GrayImage, cells: &[(Quad, Dots)]) -> Point {
     };
     let (mut total, mut count) = ([0.0; 2], 0.0f32);
     for (quad, dots) in cells {
-        let (step, centre) = (quad.length() / 10.0, quad.centre());
+        let (step, centre) = (quad.length() / 10.0, quad.centre().to_array());
         for (dot, _) in dots.raised().into_iter().enumerate().filter(|&(_, raised)| raised) {
             let x = centre[0] + ((dot / 3) as f32 - 0.5) * 0.54 * quad.length();
             let y = centre[1] + ((dot % 3) as f32 - 1.0) * 0.35 * quad.height();
@@ -91,7 +93,7 @@ impl RealPages {
         let RealPage { picture, cells, light } = (!self.0.is_empty()).then(|| rng.pick(&self.0))?;
         let (cell, whole) = ((!cells.is_empty()).then(|| rng.pick(cells).0), picture.size());
         let centre = match cell.filter(|_| rng.chance(0.75)) {
-            Some(cell) => cell.centre().map(|at| at + rng.bell(1.5 * cell.length())),
+            Some(cell) => cell.centre().to_array().map(|at| at + rng.bell(1.5 * cell.length())),
             None => [whole.width, whole.height].map(|side| rng.range(0.03..0.97) * side as f32),
         };
         let ((width, angle), frame) = (pose(rng), Quad::from(Rectangle::from(size)));

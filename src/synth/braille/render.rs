@@ -29,13 +29,13 @@ struct Grid {
 }
 
 /// From a surface to the picture.
-struct View {
+struct Projection {
     place: Transform,
     depth: [f32; 2],
     curve: f32,
 }
 
-impl View {
+impl Projection {
     fn new(size: Size, width: f32, angle: f32, rng: &mut Rng) -> Self {
         let (scale, reach) = (width / BOX[0], size.width.max(size.height) as f32 * BOX[0] / width);
         let place = Transform::from_translate(size.width as f32 / 2.0, size.height as f32 / 2.0)
@@ -89,7 +89,7 @@ impl Grid {
     fn emboss(
         &self,
         plane: &mut Plane,
-        view: &View,
+        view: &Projection,
         stamp: &Stamp,
         radius: f32,
         strength: f32,
@@ -104,7 +104,7 @@ impl Grid {
                     self.origin[1] + row as f32 * self.pitch[1],
                 ];
                 let quad = Quad::around(centre, BOX[0], BOX[1], 0.0).map(|corner| view.show(corner));
-                let [low, high] = quad.bounds();
+                let [low, high] = [quad.bounds().min, quad.bounds().max];
                 if (0..2).any(|k| high[k] < 0.0 || low[k] > limits[k]) {
                     continue;
                 }
@@ -115,7 +115,7 @@ impl Grid {
                     stamp.press(
                         plane,
                         at,
-                        radii.map(|own| own * (1.0 + rng.bell(wear / 3.0))),
+                        radii.map(|radius| radius * (1.0 + rng.bell(wear / 3.0))),
                         strength * (1.0 + rng.bell(wear)),
                     );
                 }
@@ -148,7 +148,13 @@ fn paper(size: Size, materials: &Materials, rng: &mut Rng) -> Plane {
     plane
 }
 
-fn embossed(size: Size, view: &View, reach: f32, materials: &Materials, rng: &mut Rng) -> (Plane, Page) {
+fn embossed(
+    size: Size,
+    view: &Projection,
+    reach: f32,
+    materials: &Materials,
+    rng: &mut Rng,
+) -> (Plane, Page) {
     let mut canvas = Canvas::new(paper(size, materials, rng));
     if rng.chance(0.1) {
         let (plain, showing) = (canvas.plane.clone(), rng.range(0.05..0.4));
@@ -197,7 +203,7 @@ fn embossed(size: Size, view: &View, reach: f32, materials: &Materials, rng: &mu
     (canvas.plane, page)
 }
 
-fn sign(size: Size, view: &View, reach: f32, materials: &Materials, rng: &mut Rng) -> (Plane, Page) {
+fn sign(size: Size, view: &Projection, reach: f32, materials: &Materials, rng: &mut Rng) -> (Plane, Page) {
     let mut canvas = Canvas::scene(size, Medium::Sign, materials, rng);
     let (pitch, kind) =
         ([rng.range(2.2..3.2), rng.range(3.7..6.0)], rng.below(2) * rng.below(LANGUAGES.len() + 3));
@@ -260,8 +266,10 @@ pub(super) fn photograph(mut plane: Plane, rng: &mut Rng) -> image::GrayImage {
 pub fn render_tile(materials: &Materials, size: Size, seed: u64, index: u64) -> Page {
     let rng = &mut Rng::new(seed, index);
     let (width, angle) = pose(rng);
-    let (view, reach) =
-        (View::new(size, width, angle, rng), 0.75 * size.width.max(size.height) as f32 * BOX[0] / width);
+    let (view, reach) = (
+        Projection::new(size, width, angle, rng),
+        0.75 * size.width.max(size.height) as f32 * BOX[0] / width,
+    );
     let (plane, page) = match rng.below(100) {
         0..50 => embossed(size, &view, reach, materials, rng),
         50..84 => sign(size, &view, reach, materials, rng),
@@ -278,7 +286,7 @@ pub fn render_tile(materials: &Materials, size: Size, seed: u64, index: u64) -> 
 }
 
 /// Dots that are not Braille: a grille, a dotted line, or spots at random.
-fn holes(plane: &mut Plane, view: &View, reach: f32, rng: &mut Rng) {
+fn holes(plane: &mut Plane, view: &Projection, reach: f32, rng: &mut Rng) {
     let (lamp, colour) = (Lamp::new(rng.bell(1.0), rng), rng.bell(0.3));
     let stamp = Stamp::relief(0.7, &lamp, rng).coated(rng.range(0.0..0.3), colour, 0, rng);
     let (step, radius) = (rng.range(0.8..2.5), rng.range(0.15..0.4) * view.place.sx.hypot(view.place.ky));
@@ -296,7 +304,7 @@ fn holes(plane: &mut Plane, view: &View, reach: f32, rng: &mut Rng) {
 pub fn render_page(materials: &Materials, size: Size, seed: u64, index: u64) -> Page {
     let rng = &mut Rng::new(seed, index);
     let (width, pitch) = (CELL_WIDTH * rng.bell(0.1).exp(), [2.5, 4.1]);
-    let view = View::new(size, width, rng.bell(0.03), rng);
+    let view = Projection::new(size, width, rng.bell(0.03), rng);
     let extent = [size.width, size.height].map(|side| 0.7 * side as f32 * BOX[0] / width);
     let [columns, rows] = [0, 1].map(|k| (extent[k] / pitch[k]) as usize + 1);
     let line = |_| {

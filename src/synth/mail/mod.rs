@@ -184,8 +184,11 @@ pub fn render_mail(materials: &Materials, country: Option<&Country>, seed: u64, 
     let (scale, lean) = (rng.range(4.5..7.0), rng.bell(0.02) + rng.sometimes(0.3, 0.06));
     let angle = lean + if rng.chance(0.5) { rng.below(4) as f32 * FRAC_PI_2 } else { 0.0 };
     let margin = if rng.chance(0.4) { 1.0 } else { rng.range(1.03..1.25) };
-    let [width, height] =
-        Quad::around([0.0; 2], size[0], size[1], angle).bounds()[1].map(|half| 2.0 * half * scale * margin);
+    let [width, height] = Quad::around([0.0; 2], size[0], size[1], angle)
+        .bounds()
+        .max
+        .to_array()
+        .map(|half| 2.0 * half * scale * margin);
     let mut plane =
         Plane::filled(Size { height: height as usize, width: width as usize }, rng.range(0.05..0.5));
     paint::texture(&mut plane, rng.range(0.0..0.05), materials, rng);

@@ -128,11 +128,11 @@ impl Simd {
 
 /// Writes methods of [`Lanes`] that do the same to each register of `Self([Register; N])`.
 macro_rules! each_register {
-    ($(fn $name:ident($own:ident $(, $other:ident)*) $body:block)*) => {$(
+    ($(fn $name:ident($this:ident $(, $other:ident)*) $body:block)*) => {$(
         #[inline(always)]
         fn $name(mut self $(, $other: Self)*) -> Self {
             for at in 0..self.0.len() {
-                let ($own, $($other,)*) = (self.0[at], $($other.0[at],)*);
+                let ($this, $($other,)*) = (self.0[at], $($other.0[at],)*);
                 self.0[at] = $body;
             }
             self

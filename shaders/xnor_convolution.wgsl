@@ -1,4 +1,4 @@
-// XNOR-popcount sums, STEP words of depth at a time. Unpooled input is spread in registers and never stored.
+// XNOR convolution: popcount sums, STEP words of depth at a time. Unpooled input is spread in registers and never stored.
 // In a DEEP tile STEP is the whole depth, and the input is loaded once for all filters. Another fragment
 // brings the PARTS words that a pixel counts at each step, `note_input` and `sum`.
 
@@ -13,7 +13,7 @@ fn load_window(depth: i32) {
             for (var column = 0; column < CELLS_ACROSS; column++) { // unroll
                 var cell: vec4<u32>;
                 if UNPOOLS {
-                    cell = unpooled(vec3(left / 2 + column - 1, top / 2 + row - 1, image), depth + step, DEPTH);
+                    cell = unpool(vec3(left / 2 + column - 1, top / 2 + row - 1, image), depth + step, DEPTH);
                 }
                 for (var k = 0; k < 4; k++) { // unroll
                     const x = 2 * column + k % 2 - 2;
