@@ -3,9 +3,11 @@
 mod beam;
 mod ctc;
 mod lexicon;
+mod rules;
 mod words;
 
 pub(crate) use beam::Beam;
 pub use ctc::{Columns, Emission};
 pub(crate) use lexicon::Lexicon;
-pub(crate) use words::{DecodedWord, Rules, alphanumerics, words};
+pub(crate) use rules::Rules;
+pub(crate) use words::{DecodedWord, alphanumerics, words};
