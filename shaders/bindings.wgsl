@@ -17,3 +17,11 @@ fn invocation(workgroup: vec3<u32>, lane: u32) -> i32 {
 fn halves(word: u32) -> vec2<i32> {
     return vec2(bitcast<i32>(word << 16), bitcast<i32>(word)) >> vec2(16);
 }
+
+fn pack_halves(values: vec4<i32>) -> vec2<u32> {
+    return bitcast<vec2<u32>>((values.xz & vec2(0xffff)) | (values.yw << vec2(16)));
+}
+
+fn saturate16(x: vec4<i32>) -> vec4<i32> {
+    return clamp(x, vec4(-32768), vec4(32767));
+}

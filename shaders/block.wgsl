@@ -49,10 +49,6 @@ fn shortcut(start: i32, pairs: i32, grow: i32, cell: vec2<i32>, y: i32, x: i32, 
     return total >> vec4(u32(cell.x + cell.y - 2));
 }
 
-fn saturate16(x: vec4<i32>) -> vec4<i32> {
-    return clamp(x, vec4(-32768), vec4(32767));
-}
-
 // From a pooled batch norm's result to values, which are stored if something reads them.
 fn values(normalised: vec4<i32>, y: i32, x: i32, q: i32, merge: array<vec4<i32>, 2>) -> vec4<i32> {
     let pair = 16 * group + 2 * (quad + q);
@@ -67,7 +63,7 @@ fn values(normalised: vec4<i32>, y: i32, x: i32, q: i32, merge: array<vec4<i32>,
         value = saturate16((merge[0] * value + merge[1]) >> vec4(u32(job.merge_shift)));
     }
     if WRITES_VALUES {
-        let packed = bitcast<vec2<u32>>((value.xz & vec2(0xffff)) | (value.yw << vec2(16)));
+        let packed = pack_halves(value);
         arena[job.values + place(y, pair, 16 * GROUPS, x)] = packed.x;
         arena[job.values + place(y, pair + 1, 16 * GROUPS, x)] = packed.y;
     }

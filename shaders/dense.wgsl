@@ -1,54 +1,49 @@
-// A dense layer of a reader, in f32. A row is one column of one image, and float tensors lie row by row.
-// A workgroup has ROWS rows, and an invocation 8 of their outputs.
-// Parameters: OCTETS × 8 weights for each input, then the biases.
+// A dense layer of a reader's head. A row is one column of one image. A workgroup has ROWS rows, and an invocation
+// a quad of their outputs. A row of features and states has PITCH split quads.
+// Parameters: OUTPUT_QUADS quads of weights for each quad of inputs, then of biases, then of shifts.
 
-// Two inputs side by side.
-fn pair_at(row: i32, pair: i32) -> vec2<f32> {
-    if READS_VALUES {
-        let plane = (row / job.width) * (INPUTS / 2) + pair;
-        return vec2<f32>(halves(arena[job.input + plane * job.width + row % job.width])) / f32(1u << VALUE_BITS);
+fn input_at(row: i32, quad: i32) -> vec2<u32> {
+    if PROJECTS {
+        let at = job.input + (row / job.width * INPUT_QUADS + quad) * 2 * job.width + row % job.width;
+        return split(vec4(halves(arena[at]), halves(arena[at + job.width])));
     }
-    let at = job.input + row * INPUT_PITCH + 2 * pair;
-    return bitcast<vec2<f32>>(vec2(arena[at], arena[at + 1]));
+    return load_quad(job.input + 2 * (row * PITCH + quad));
 }
 
-fn weights_at(input: i32, octet: i32) -> mat2x4<f32> {
-    return unpacked(parameters[input * OCTETS + min(octet, OCTETS - 1)]);
+fn store(row: i32, quad: i32, sums: vec4<i32>, shifts: vec4<u32>) {
+    let outputs = saturate16(sums >> shifts);
+    if PROJECTS {
+        store_quad(job.results + 2 * (row * PITCH + quad), split(max(outputs, vec4(0))));
+    } else if CLASSIFIES {
+        store_quad(job.results + 2 * (row * OUTPUT_QUADS + quad), pack_halves(outputs));
+    } else {
+        // The gates' sums stay whole, for the LSTM to add to.
+        let at = job.results + 4 * (row * OUTPUT_QUADS + quad);
+        store_quad(at, bitcast<vec2<u32>>(sums.xy));
+        store_quad(at + 2, bitcast<vec2<u32>>(sums.zw));
+    }
 }
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let first = i32(workgroup.z * FOLD + workgroup.x) * ROWS;
-    let octet = i32(workgroup.y * LANES + lane);
+    let quad = i32(workgroup.y * LANES + lane);
     let rows = job.images * job.width;
-    // A sharer without outputs still loads for the others.
-    if first >= rows || octet - octet % SHARERS >= OCTETS {
+    if first >= rows || quad >= OUTPUT_QUADS {
         return;
     }
-    var sums: array<mat2x4<f32>, ROWS>;
-    for (var pair = 0; pair < INPUTS / 2; pair++) {
-        let even = weights_at(2 * pair, octet);
-        let odd = weights_at(2 * pair + 1, octet);
-        for (var turn = 0; turn < TURNS; turn++) { // unroll
-            let loaded = pair_at(min(first + turn * SHARERS + octet % SHARERS, rows - 1), pair);
-            for (var sharer = 0; sharer < SHARERS; sharer++) { // unroll
-                let inputs = loaded_by(sharer, loaded);
-                sums[turn * SHARERS + sharer] += even * inputs.x + odd * inputs.y;
-            }
+    var sums: array<vec4<i32>, ROWS>;
+    for (var input = 0; input < INPUT_QUADS; input++) {
+        let weights = parameters[input * OUTPUT_QUADS + quad];
+        for (var row = 0; row < ROWS; row++) { // unroll
+            sums[row] += products(weights, input_at(min(first + row, rows - 1), input));
         }
     }
-    let biases = weights_at(INPUTS, octet);
-    for (var row = first; row < min(first + ROWS, rows); row++) {
-        let results = sums[0] + biases;
-        // The rows move up, since an index that is not constant would put the sums in memory.
-        for (var r = 0; r < ROWS; r++) { // unroll
-            sums[r] = sums[min(r + 1, ROWS - 1)];
-        }
-        for (var k = 0; k < 8; k++) { // unroll
-            let result = results[k / 4][k % 4];
-            if 8 * octet + k < OUTPUTS {
-                arena[job.results + row * OUTPUT_PITCH + 8 * octet + k] = bitcast<u32>(select(result, max(result, 0.0), RELU));
-            }
+    let biases = bitcast<vec4<i32>>(parameters[INPUT_QUADS * OUTPUT_QUADS + quad]);
+    let shifts = parameters[(INPUT_QUADS + 1) * OUTPUT_QUADS + quad];
+    for (var row = 0; row < ROWS; row++) { // unroll
+        if first + row < rows {
+            store(first + row, quad, sums[row] + biases, shifts);
         }
     }
 }

@@ -16,6 +16,6 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     }
     for (var bit = 0; bit < 32; bit++) {
         let value = select(-1.0f, 1.0f, (bits >> u32(bit) & 1) == 1);
-        arena[job.floats + ((pixel / job.width * WORDS + word) * 32 + bit) * job.width + at.x] = bitcast<u32>(value);
+        arena[job.scratch + ((pixel / job.width * WORDS + word) * 32 + bit) * job.width + at.x] = bitcast<u32>(value);
     }
 }

@@ -8,7 +8,7 @@ fn accumulate(depth: i32) {
     for (var y = 0; y < 4; y++) { // unroll
         for (var x = 0; x < SPAN; x++) { // unroll
             let at = vec3(left + x - SIDE / 2, top + y - SIDE / 2, image);
-            window[y][x] = bitcast<f32>(plane_at(job.floats, 1, at, depth, DEPTH, bitcast<u32>(-1.0f)));
+            window[y][x] = bitcast<f32>(plane_at(job.scratch, 1, at, depth, DEPTH, bitcast<u32>(-1.0f)));
         }
     }
     for (var q = 0; q < QUADS; q++) { // unroll

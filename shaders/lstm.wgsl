@@ -1,24 +1,26 @@
 // The recurrent part of a bidirectional LSTM, for up to STEPS steps from `job.first_step`.
 // A workgroup has one direction of one image, and an invocation one hidden unit.
 //
-// `job.input` has a row of both directions' gates for each column, with the features' part already added.
-// The states go into the rows at `job.results`, after the FEATURES. The cells wait at `job.floats` between
-// dispatches. Parameters: the four gates' weights for two previous units, by direction, that pair and unit.
-// An invocation holds its weights for all the steps, unless it STREAMS them, as a GPU's few registers require.
+// `job.input` has the sums of the four gates by row, direction and unit, with the features' part already added.
+// The states go into the rows at `job.results`, after the features. The cells wait at `job.scratch` between
+// dispatches. Parameters: the four gates' weights by quad of previous units, direction and unit, then their shifts.
+// The fixed-point arithmetic is that of `src/engine/model/gates.rs`.
 
-var<workgroup> state: array<f32, LANES>;
+const STATE_QUADS = LANES / 4;
+const PITCH = FEATURE_QUADS + 2 * STATE_QUADS;
 
-fn stored_weights(direction: i32, pair: i32, unit: i32) -> vec4<u32> {
-    return parameters[(direction * PAIRS + pair) * LANES + unit];
-}
+var<workgroup> states: array<i32, LANES>;
+var<workgroup> split_states: array<vec2<u32>, STATE_QUADS>;
 
-fn sigmoid(x: f32) -> f32 {
-    return 1.0 / (1.0 + exp(-clamp(x, -40.0, 40.0)));
-}
-
-// Some drivers' `tanh` gives NaN for large arguments.
-fn squash(x: f32) -> f32 {
-    return 2.0 * sigmoid(2.0 * x) - 1.0;
+// From 10 fractional bits to 14.
+fn fixed_tanh(x: vec4<i32>) -> vec4<i32> {
+    const TEN = vec4(10u);
+    let t = min(abs(x), vec4(4608));
+    let slope = -66102 + (((-24887 + (((13933 + ((-1762 * t) >> TEN)) * t) >> TEN)) * t) >> TEN);
+    let root = 32768 + ((slope * t) >> vec4(13u));
+    let square = (root * root) >> vec4(15u);
+    let magnitude = 16384 - ((square * square) >> vec4(16u));
+    return select(magnitude, -magnitude, x < vec4(0));
 }
 
 fn row_of(image: i32, direction: i32, step: i32) -> i32 {
@@ -30,46 +32,40 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     let image = i32(workgroup.x);
     let direction = i32(workgroup.y);
     let unit = i32(lane);
-    let own_state = job.results + FEATURES + direction * LANES + unit;
-    let own_cell = job.floats + (2 * image + direction) * LANES + unit;
-    const PITCH = FEATURES + 2 * LANES;
+    let column = direction * LANES + unit;
+    let own_quad = job.results + 2 * (FEATURE_QUADS + direction * STATE_QUADS + unit);
+    let own_cell = job.scratch + 2 * image * LANES + column;
+    let shifts = parameters[STATE_QUADS * 2 * LANES + column];
 
-    var held: array<mat2x4<f32>, PAIRS>;
-    if !STREAMS {
-        for (var pair = 0; pair < PAIRS; pair++) { // unroll unless STREAMS
-            held[pair] = unpacked(stored_weights(direction, pair, unit));
-        }
-    }
-    var cell = 0.0;
-    var hidden = 0.0;
+    var cell = 0;
     if job.first_step > 0 {
-        cell = bitcast<f32>(arena[own_cell]);
-        hidden = bitcast<f32>(arena[own_state + row_of(image, direction, job.first_step - 1) * PITCH]);
+        cell = bitcast<i32>(arena[own_cell]);
+    }
+    if unit < STATE_QUADS {
+        split_states[unit] = split(vec4(0));
+        if job.first_step > 0 {
+            split_states[unit] = load_quad(own_quad + 2 * PITCH * row_of(image, direction, job.first_step - 1));
+        }
     }
     for (var step = job.first_step; step < min(job.first_step + STEPS, job.width); step++) {
         workgroupBarrier();
-        state[unit] = hidden;
-        workgroupBarrier();
         let row = row_of(image, direction, step);
-        var gates: vec4<f32>;
-        for (var gate = 0; gate < 4; gate++) { // unroll
-            gates[gate] = bitcast<f32>(arena[job.input + ((2 * row + direction) * 4 + gate) * LANES + unit]);
+        let at = job.input + 4 * (2 * LANES * row + column);
+        var sums = bitcast<vec4<i32>>(vec4(load_quad(at), load_quad(at + 2)));
+        for (var quad = 0; quad < STATE_QUADS; quad++) {
+            sums += products(parameters[quad * 2 * LANES + column], split_states[quad]);
         }
-        for (var turn = 0; turn < TURNS; turn++) { // unroll unless STREAMS
-            let first_unit = 2 * (turn * SHARERS + unit % SHARERS);
-            let states = vec2(state[first_unit], state[first_unit + 1]);
-            for (var sharer = 0; sharer < SHARERS; sharer++) { // unroll
-                let pair = turn * SHARERS + sharer;
-                if STREAMS {
-                    gates += unpacked(stored_weights(direction, pair, unit)) * states;
-                } else {
-                    gates += held[pair] * loaded_by(sharer, states);
-                }
-            }
+        // The input, forget, cell and output gates.
+        let tanhs = fixed_tanh(saturate16(sums >> shifts) * vec4(2, 2, 4, 2));
+        let sigmoids = (16384 + tanhs) >> vec4(1u);
+        cell = clamp((sigmoids.y * cell + ((sigmoids.x * tanhs.z) >> 4) + (1 << 13)) >> 14, -65536, 65536);
+        states[unit] = (sigmoids.w * fixed_tanh(vec4(cell)).x + (1 << 19)) >> 20;
+        workgroupBarrier();
+        if unit < STATE_QUADS {
+            let quad = split(vec4(states[4 * unit], states[4 * unit + 1], states[4 * unit + 2], states[4 * unit + 3]));
+            split_states[unit] = quad;
+            store_quad(own_quad + 2 * PITCH * row, quad);
         }
-        cell = sigmoid(gates.y) * cell + sigmoid(gates.x) * squash(gates.z);
-        hidden = sigmoid(gates.w) * squash(cell);
-        arena[own_state + row * PITCH] = bitcast<u32>(hidden);
     }
     arena[own_cell] = bitcast<u32>(cell);
 }

@@ -8,7 +8,7 @@ use bcednet::{Device, Engine, Error, Extras, Kernel, Options, Output, Simd, Tile
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 
-use crate::graphs::{self, Rng, assert_close, seeded};
+use crate::graphs::{self, Rng, seeded};
 
 /// A model, a batch, and what the reference makes of it.
 struct Case {
@@ -45,7 +45,10 @@ impl Case {
             let found = network.run(&self.pictures, self.size, Extras { logits, profile: false }).unwrap();
             assert!(found.predictions == self.expected.predictions, "the predictions differ");
             let has_logits = logits || self.model.lstm_weights().is_some();
-            assert_close(&found.logits, if has_logits { &self.expected.logits } else { &[] }, 2e-3);
+            assert!(
+                found.logits == if has_logits { &self.expected.logits[..] } else { &[] },
+                "the logits differ"
+            );
         }
     }
 
@@ -128,11 +131,6 @@ fn the_shipped_models_match_the_reference_up_to_a_very_long_line() {
         case.check_on_every_cpu_kernel(Kernel::Xnor);
         case.check(gpu());
     }
-}
-
-#[test]
-fn a_readers_float_layers_match_the_reference_without_subgroups() {
-    Case::named("reader", 2, 1600).check(Options { tile: Some(Tile::ALL[0]), ..gpu() });
 }
 
 #[test]

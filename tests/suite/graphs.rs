@@ -92,12 +92,3 @@ pub fn pictures(pixels: usize, rng: &mut Rng) -> Vec<i8> {
     all.truncate(pixels);
     all
 }
-
-pub fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
-    assert_eq!(found.len(), expected.len());
-    let miss = found
-        .iter()
-        .zip(expected)
-        .position(|(a, b)| a.is_nan() || (a - b).abs() > tolerance * b.abs().max(1.0));
-    assert_eq!(miss.map(|at| (at, found[at], expected[at])), None);
-}

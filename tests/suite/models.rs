@@ -3,7 +3,7 @@
 use std::assert_matches;
 
 use bcednet::model::container::Container;
-use bcednet::model::{Architecture, Head, Model, Preprocessing};
+use bcednet::model::{Architecture, Head, LstmWeights, Model, Preprocessing};
 use bcednet::{Device, Engine, Error, Extras, Options, reference};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
@@ -64,7 +64,7 @@ proptest! {
             let expected = reference::run(&model, &pictures, input).unwrap();
             let engine = Engine::new(Options { device: Device::Cpu, threads: 1, ..Options::default() }).unwrap();
             let found = engine.load(model).unwrap().run(&pictures, input, Extras::default()).unwrap();
-            prop_assert!(found.predictions == expected.predictions);
+            prop_assert!(found.predictions == expected.predictions && (found.logits.is_empty() || found.logits == expected.logits));
         }
     }
 }
@@ -96,8 +96,26 @@ fn format_1_models_open_whole() {
         );
         let new = model.to_bytes();
         let [old, new] = [&old, &new].map(|bytes| Container::read("bcednet", bytes).unwrap().unwrap());
-        assert_eq!((old.format, new.format, old.tensors.len()), (1, 2, new.tensors.len()));
-        assert!(old.tensors.iter().all(|(name, tensor)| new.tensors.tensor(name).unwrap() == tensor));
+        assert_eq!((old.format, new.format), (1, 2));
+        let mut kept = old.tensors.iter().filter(|(name, _)| !name.starts_with("lstm."));
+        assert!(kept.all(|(name, tensor)| new.tensors.tensor(name).unwrap() == tensor));
+    }
+}
+
+#[test]
+fn a_format_1_head_is_rounded_to_the_nearest_8_bit_weights() {
+    let bytes = std::fs::read("tests/format-1/reader.safetensors").unwrap();
+    let (model, file) =
+        (Model::from_bytes(&bytes).unwrap(), safetensors::SafeTensors::deserialize(&bytes).unwrap());
+    for (name, layer) in LstmWeights::NAMES.into_iter().zip(model.lstm_weights().unwrap().layers()) {
+        let floats = file.tensor(&format!("lstm.{name}.weights")).unwrap();
+        let floats = bytemuck::pod_collect_to_vec::<_, half::f16>(floats.data());
+        assert_eq!(floats.len(), layer.weights.len());
+        for ((float, &weight), shift) in floats.iter().zip(&layer.weights).zip(layer.shifts.iter().cycle()) {
+            // The projection's inputs have two more fractional bits than its outputs.
+            let scale = f32::from(if name == "project" { 1u8 } else { 4 }) * (1 << shift) as f32 / 4.0;
+            assert!((float.to_f32() * scale - f32::from(weight)).abs() <= 0.5, "{name}");
+        }
     }
 }
 

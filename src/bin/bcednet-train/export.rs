@@ -20,7 +20,11 @@ const SETTLING_BATCHES: u64 = 32;
 
 /// Folds the network, and loads it on the CPU.
 pub fn load(network: &Network, architecture: Architecture) -> Result<bcednet::Network> {
-    let model = Model::new(architecture, Rounded::new(network)?.layers(), head::export(&network.parameters))?;
+    let model = Model::new(
+        architecture,
+        Rounded::new(network)?.layers(),
+        head::export(&network.parameters).transpose()?,
+    )?;
     Ok(Engine::new(Options { device: Device::Cpu, ..Options::default() })?.load(model)?)
 }
 

@@ -1,7 +1,6 @@
 //! A reader's float layers, in training.
 
-use bcednet::model::{Architecture, Dense, LstmWeights};
-use half::f16;
+use bcednet::model::{Architecture, FloatDense, LstmWeights};
 use tch::{Device, Kind, Tensor};
 
 pub type Tensors = std::collections::BTreeMap<String, Tensor>;
@@ -67,15 +66,14 @@ fn as_cudnn_stores(tensors: &[Tensor]) -> Vec<Tensor> {
     views.into_iter().map(|(at, view)| view.view_as(&tensors[at])).collect()
 }
 
-/// The parameters in f16, if there are any.
-pub fn export(parameters: &Tensors) -> Option<LstmWeights> {
-    let halves = |tensor: &Tensor| -> Vec<f16> {
-        Vec::try_from(tensor.detach().to_device(Device::Cpu).to_kind(Kind::Half).reshape(-1))
-            .expect("a vector")
+/// The parameters in 8 bits, if there are any.
+pub fn export(parameters: &Tensors) -> Option<bcednet::Result<LstmWeights>> {
+    let floats = |tensor: &Tensor| -> Vec<f32> {
+        Vec::try_from(tensor.detach().to_device(Device::Cpu).reshape(-1)).expect("a vector")
     };
     let [project, rightward, leftward, classify] = LstmWeights::NAMES.map(|name| {
-        let weights = halves(&parameters.get(&key(name, "weights"))?.tr());
-        Some(Dense { weights, biases: halves(&parameters[&key(name, "offset")]) })
+        let weights = floats(&parameters.get(&key(name, "weights"))?.tr());
+        Some(FloatDense { weights, biases: floats(&parameters[&key(name, "offset")]) })
     });
-    Some(LstmWeights { project: project?, directions: [rightward?, leftward?], classify: classify? })
+    Some(LstmWeights::quantise(&[project?, rightward?, leftward?, classify?]))
 }

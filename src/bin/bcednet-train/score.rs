@@ -21,8 +21,8 @@ use crate::network::{Float, Network, Statistics};
 
 /// Fractional bits kept of a float score.
 const SCORE_BITS: u32 = 16;
-/// How far the f16 weights of an exported LSTM may move a class's probability.
-const HEAD_TOLERANCE: f32 = 0.05;
+/// How far the 8-bit weights of an exported LSTM may move a class's probability.
+const HEAD_TOLERANCE: f32 = 0.15;
 
 /// From the last block's result, which has this many fractional bits.
 fn output(network: &Network, last: &Tensor, bits: u32) -> Result<Output> {

@@ -51,8 +51,7 @@ proptest! {
         score::check_export(&network, &exported, &pictures, size).unwrap();
         let found = exported.run(&pictures, size, Extras { logits: true, profile: false }).unwrap();
         let expected = reference::run(exported.model(), &pictures, size).unwrap();
-        prop_assert!(found.predictions == expected.predictions);
-        graphs::assert_close(&found.logits, &expected.logits, 2e-3);
+        prop_assert!(found == expected);
     }
 }
 

@@ -67,8 +67,8 @@ pub fn stages(model: &Model) -> Vec<Stage> {
             output: format!("{columns}×{classes}"),
             macs: (weights * columns) as u64,
             weights,
-            weight_bytes: 2 * weights,
-            output_bytes: 4 * columns * classes,
+            weight_bytes: weights + head.layers().iter().map(|layer| 8 * layer.outputs()).sum::<usize>(),
+            output_bytes: 2 * columns * classes,
         }
     });
     model.blocks().map(block).chain(head).collect()

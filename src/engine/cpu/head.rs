@@ -1,56 +1,66 @@
-//! A reader's float layers. A tensor lies by group of 32 features, then step, then image, so that one step of
-//! the LSTM is a run of rows.
+//! A reader's head. A tensor lies by group of 32 features, then step, then image, so that one step of the LSTM
+//! is a run of rows.
 
-use bytemuck::{cast, cast_mut, cast_ref, cast_slice};
+use bytemuck::{cast, cast_mut, cast_slice};
 
 use super::finish::Values;
 use super::simd::{Job, Lanes, Simd};
 use super::tile::{Product, Window};
 use crate::engine::bits::{Group, WORD};
-use crate::engine::model::{self, Dense, VALUE_BITS};
+use crate::engine::model::{self, Dense, logit, lstm_step};
 use crate::geometry::Shape;
 
 /// Images that step together, sharing each load of the recurrent weights.
 pub const IMAGES: usize = 8;
 
-type Floats = [f32; WORD];
+const PAIRS: usize = WORD / 2;
 
-/// A dense layer in f32.
+/// A group of 16-bit activations, as the words that are multiplied.
+type Pairs = [u32; PAIRS];
+
+/// A dense layer, by group of outputs.
 struct Matrix {
-    /// By group of outputs, then input.
+    /// Within a group, by pair of inputs.
     weights: Vec<Group>,
     biases: Vec<Group>,
+    shifts: Vec<Group>,
 }
 
 impl Matrix {
     fn new(dense: &Dense) -> Self {
-        let group = |all: &[half::f16], group: usize| {
-            let mut floats: Floats = [0.0; WORD];
-            let halves = &all[group * WORD..all.len().min((group + 1) * WORD)];
-            half::slice::HalfFloatSliceExt::convert_to_f32_slice(halves, &mut floats[..halves.len()]);
-            cast(floats)
-        };
-        let groups = 0..dense.outputs().div_ceil(WORD);
-        let rows = |at| dense.weights.chunks(dense.outputs()).map(move |row| group(row, at));
-        Self {
-            weights: groups.clone().flat_map(rows).collect(),
-            biases: groups.map(|at| group(&dense.biases, at)).collect(),
+        let (pairs, outputs) = (dense.inputs() / 2, dense.outputs());
+        let zeros = vec![Group::ZERO; outputs.div_ceil(WORD)];
+        let mut weights = vec![Group::ZERO; zeros.len() * pairs];
+        for (pair, rows) in dense.weights.chunks(2 * outputs).enumerate() {
+            let (even, odd) = rows.split_at(outputs);
+            for (group, (even, odd)) in even.chunks(WORD).zip(odd.chunks(WORD)).enumerate() {
+                for ((lane, &even), &odd) in weights[group * pairs + pair].0.iter_mut().zip(even).zip(odd) {
+                    *lane = cast([i16::from(even), i16::from(odd)]);
+                }
+            }
         }
+        let padded = |words: &[u32]| {
+            let mut groups = zeros.clone();
+            bytemuck::cast_slice_mut(&mut groups)[..outputs].copy_from_slice(words);
+            groups
+        };
+        Self { weights, biases: padded(cast_slice(&dense.biases)), shifts: padded(&dense.shifts) }
     }
 
-    /// Sets each of `rows` rows to the biases.
-    fn start(&self, output: &mut Vec<Group>, rows: usize) {
-        output.clear();
-        self.biases.iter().for_each(|&bias| output.extend(std::iter::repeat_n(bias, rows)));
+    /// The outputs that a group's sums give.
+    #[inline(always)]
+    fn outputs<L: Lanes>(&self, group: usize, sums: &Group) -> Values {
+        L::load(sums).shift_right(L::load(&self.shifts[group])).store_values()
     }
 }
 
-/// Adds to `rows` rows of `output` the product of `input` and the weights of `groups` groups of inputs.
+/// Multiplies `rows` rows of `input` by the weights of `groups` groups of inputs. The sums start from the biases
+/// if those are the first groups, and otherwise from what `sums` holds.
 struct Multiply<'a> {
     matrix: &'a Matrix,
     groups: std::ops::Range<usize>,
-    input: &'a [Group],
-    output: &'a mut [Group],
+    input: &'a [Pairs],
+    sums: &'a mut [Group],
     /// From group to group, in both.
     pitch: usize,
     rows: usize,
@@ -82,89 +92,99 @@ impl Job for Multiply<'_> {
 impl Multiply<'_> {
     #[inline(always)]
     fn tile<L: Lanes, const ROWS: usize>(&mut self, group: usize, row: usize) -> usize {
-        let inputs = self.matrix.weights.len() / self.matrix.biases.len();
+        let pairs = self.matrix.weights.len() / self.matrix.biases.len();
         let weights =
-            &self.matrix.weights[group * inputs..][self.groups.start * WORD..self.groups.end * WORD];
-        let output = &mut self.output[group * self.pitch + row..][..ROWS];
-        let mut sums = [L::splat(0); ROWS];
-        for at in 0..ROWS {
-            sums[at] = L::load(&output[at]);
+            &self.matrix.weights[group * pairs..][self.groups.start * PAIRS..self.groups.end * PAIRS];
+        let stored = &mut self.sums[group * self.pitch + row..][..ROWS];
+        let mut sums = [L::load(&self.matrix.biases[group]); ROWS];
+        if self.groups.start > 0 {
+            for at in 0..ROWS {
+                sums[at] = L::load(&stored[at]);
+            }
         }
-        for (at, weights) in weights.as_chunks::<WORD>().0.iter().enumerate() {
-            let input = cast_slice(&self.input[at * self.pitch + row..][..ROWS]);
-            Window { input, pitch: 1, step: WORD, gap: 0, columns: 1 }.add(
-                Product::Float,
-                &mut sums,
-                weights,
-            );
+        for (at, weights) in weights.as_chunks::<PAIRS>().0.iter().enumerate() {
+            let input = self.input[at * self.pitch + row..][..ROWS].as_flattened();
+            let window = Window { input, pitch: 1, step: PAIRS, gap: 0, columns: 1 };
+            window.add(Product::Pairs, &mut sums, weights);
         }
         for at in 0..ROWS {
-            output[at] = sums[at].store();
+            stored[at] = sums[at].store();
         }
         ROWS
     }
 }
 
-/// One step of the LSTM's gates, for the images of `cells`.
-struct Gates<'a> {
-    gates: &'a [Group],
-    /// By image, then group.
-    cells: &'a mut [Group],
-    state: &'a mut [Group],
+/// From the projection's sums to features.
+struct Relu<'a> {
+    matrix: &'a Matrix,
+    sums: &'a [Group],
+    features: &'a mut [Pairs],
     pitch: usize,
-    groups: usize,
 }
 
-impl Job for Gates<'_> {
+impl Job for Relu<'_> {
     #[inline(always)]
     fn run<L: Lanes, const PIXELS: usize, const COUNTED: usize>(self) {
-        for (at, cells) in self.cells.iter_mut().enumerate() {
-            let place = at % self.groups * self.pitch + at / self.groups;
-            let gate =
-                |gate: usize| cast_ref::<_, Floats>(&self.gates[gate * self.groups * self.pitch + place]);
-            let (input, forget, candidate, output) = (gate(0), gate(1), gate(2), gate(3));
-            let (cells, state): (&mut Floats, &mut Floats) =
-                (cast_mut(cells), cast_mut(&mut self.state[place]));
-            for unit in 0..WORD {
-                cells[unit] =
-                    sigmoid(forget[unit]) * cells[unit] + sigmoid(input[unit]) * tanh(candidate[unit]);
-                state[unit] = sigmoid(output[unit]) * tanh(cells[unit]);
+        for group in 0..self.matrix.biases.len() {
+            for at in group * self.pitch..(group + 1) * self.pitch {
+                let positive = L::load(&self.sums[at]).max(L::splat(0)).store();
+                self.features[at] = cast(self.matrix.outputs::<L>(group, &positive));
             }
         }
     }
 }
 
-/// Within 1e-6, in a form that vectorises, which a call to `exp` does not.
-#[inline(always)]
-fn sigmoid(x: f32) -> f32 {
-    /// Adding this rounds to a whole number, and leaves that number in the low bits.
-    const ROUNDER: f32 = (3 << 22) as f32;
-    let power = (x * -std::f32::consts::LOG2_E).clamp(-60.0, 60.0);
-    let whole = power + ROUNDER;
-    let rest = (power - (whole - ROUNDER)) * std::f32::consts::LN_2;
-    let series =
-        1.0 + rest * (1.0 + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
-    1.0 / (1.0 + f32::from_bits(series.to_bits().wrapping_add(whole.to_bits() << 23)))
+/// One step of the LSTM, from the sums of its gates, for the images of `cells`.
+struct Gates<'a> {
+    matrix: &'a Matrix,
+    sums: &'a [Group],
+    /// By image, then group.
+    cells: &'a mut [[i32; WORD]],
+    states: &'a mut [Pairs],
+    pitch: usize,
 }
 
-#[inline(always)]
-fn tanh(x: f32) -> f32 {
-    2.0 * sigmoid(2.0 * x) - 1.0
-}
-
-/// Copies one image's values into its rows of the head's input.
-struct Gather<'a> {
-    values: &'a [Values],
-    columns: &'a mut [Group],
-    images: usize,
-}
-
-impl Job for Gather<'_> {
+impl Job for Gates<'_> {
     #[inline(always)]
     fn run<L: Lanes, const PIXELS: usize, const COUNTED: usize>(self) {
-        for (values, row) in self.values.iter().zip(self.columns.iter_mut().step_by(self.images)) {
-            for (float, &value) in cast_mut::<_, Floats>(row).iter_mut().zip(values) {
-                *float = f32::from(value) * (1.0 / (1 << VALUE_BITS) as f32);
+        let groups = self.matrix.biases.len() / 4;
+        for (at, cells) in self.cells.iter_mut().enumerate() {
+            let (image, group) = (at / groups, at % groups);
+            let mut gates = [[0; WORD]; 4];
+            for (gate, values) in gates.iter_mut().enumerate() {
+                let group = gate * groups + group;
+                *values = self.matrix.outputs::<L>(group, &self.sums[group * self.pitch + image]);
+            }
+            let [input, forget, candidate, output] = &gates;
+            let states: &mut Values = cast_mut(&mut self.states[group * self.pitch + image]);
+            for unit in 0..WORD {
+                states[unit] =
+                    lstm_step(&mut cells[unit], input[unit], forget[unit], candidate[unit], output[unit]);
+            }
+        }
+    }
+}
+
+/// From the classifier's sums to logits, by image, step and class.
+struct Logits<'a> {
+    matrix: &'a Matrix,
+    sums: &'a [Group],
+    logits: &'a mut [f32],
+    classes: usize,
+    steps: usize,
+}
+
+impl Job for Logits<'_> {
+    #[inline(always)]
+    fn run<L: Lanes, const PIXELS: usize, const COUNTED: usize>(self) {
+        let pitch = self.logits.len() / self.classes;
+        for (at, logits) in self.logits.chunks_mut(self.classes).enumerate() {
+            let row = at % self.steps * (pitch / self.steps) + at / self.steps;
+            for (group, logits) in logits.chunks_mut(WORD).enumerate() {
+                let outputs = self.matrix.outputs::<L>(group, &self.sums[group * pitch + row]);
+                for (place, &output) in logits.iter_mut().zip(&outputs) {
+                    *place = logit(output);
+                }
             }
         }
     }
@@ -173,18 +193,17 @@ impl Job for Gather<'_> {
 /// The head's tensors, kept between batches.
 #[derive(Default)]
 pub struct Workspace {
-    columns: Vec<Group>,
+    columns: Vec<Pairs>,
     /// The features, then each direction's states.
-    features: Vec<Group>,
+    features: Vec<Pairs>,
     sums: Vec<Group>,
 }
 
 impl Workspace {
     /// Takes the last block's values for image number `image` of `images`.
-    pub fn gather(&mut self, simd: Simd, values: &[Values], shape: Shape, image: usize, images: usize) {
-        let count = shape.elements() / WORD;
-        self.columns.resize(count * images, Group::ZERO);
-        simd.run(Gather { values: &values[..count], columns: &mut self.columns[image..], images });
+    pub fn gather(&mut self, values: &[Pairs], shape: Shape, image: usize, images: usize) {
+        self.columns.resize(shape.elements() / WORD * images, [0; PAIRS]);
+        self.columns[image..].iter_mut().step_by(images).zip(values).for_each(|(row, values)| *row = *values);
     }
 }
 
@@ -201,11 +220,15 @@ impl LstmHead {
         Self { project, directions: [rightward, leftward], classify, classes: head.classify.outputs() }
     }
 
+    /// The groups of outputs of the widest layer.
+    fn widest(&self) -> usize {
+        self.project.biases.len().max(self.directions[0].biases.len()).max(self.classify.biases.len())
+    }
+
     /// The bytes of tensors for each step of each image.
     pub fn step_bytes(&self) -> usize {
-        let (project, gates) = (&self.project, self.directions[0].biases.len());
-        let groups = project.weights.len() / project.biases.len() / WORD + project.biases.len() + gates / 2;
-        size_of::<Group>() * (groups + gates.max(self.classify.biases.len()))
+        let pairs = |matrix: &Matrix| matrix.weights.len() / matrix.biases.len();
+        4 * (pairs(&self.project) + pairs(&self.classify)) + size_of::<Group>() * self.widest()
     }
 
     /// Writes the logits of the images that have been gathered.
@@ -214,41 +237,28 @@ impl LstmHead {
         let pitch = logits.len() / self.classes;
         let (images, inputs, hidden) =
             (pitch / steps, self.project.biases.len(), self.directions[0].biases.len() / 4);
-        let multiply = |matrix: &Matrix, input: &[Group], output: &mut Vec<Group>| {
-            matrix.start(output, pitch);
-            simd.run(Multiply { matrix, groups: 0..input.len() / pitch, input, output, pitch, rows: pitch });
+        sums.resize(sums.len().max(self.widest() * pitch), Group::ZERO);
+        features.resize((inputs + 2 * hidden) * pitch, [0; PAIRS]);
+        let multiply = |matrix: &Matrix, input: &[Pairs], sums: &mut [Group]| {
+            simd.run(Multiply { matrix, groups: 0..input.len() / pitch, input, sums, pitch, rows: pitch });
         };
-        multiply(&self.project, columns, features);
-        bytemuck::cast_slice_mut::<_, f32>(features)
-            .iter_mut()
-            .for_each(|feature| *feature = feature.max(0.0));
-        features.resize((inputs + 2 * hidden) * pitch, Group::ZERO);
+        multiply(&self.project, columns, sums);
+        simd.run(Relu { matrix: &self.project, sums, features, pitch });
         for (direction, matrix) in self.directions.iter().enumerate() {
             multiply(matrix, &features[..inputs * pitch], sums);
             let states = &mut features[(inputs + direction * hidden) * pitch..];
-            let (mut cells, mut previous) = (vec![Group::ZERO; images * hidden], None);
+            let (mut cells, mut previous) = (vec![[0; WORD]; images * hidden], None);
             for step in 0..steps {
                 let row = images * if direction == 0 { step } else { steps - 1 - step };
-                let gates = &mut sums[row..];
+                let sums = &mut sums[row..];
                 if let Some(previous) = previous.replace(row) {
                     let (groups, input) = (inputs..inputs + hidden, &states[previous..]);
-                    simd.run(Multiply { matrix, groups, input, output: gates, pitch, rows: images });
+                    simd.run(Multiply { matrix, groups, input, sums, pitch, rows: images });
                 }
-                simd.run(Gates {
-                    gates,
-                    cells: &mut cells,
-                    state: &mut states[row..],
-                    pitch,
-                    groups: hidden,
-                });
+                simd.run(Gates { matrix, sums, cells: &mut cells, states: &mut states[row..], pitch });
             }
         }
         multiply(&self.classify, features, sums);
-        for (at, logits) in logits.chunks_mut(self.classes).enumerate() {
-            for (group, logits) in logits.chunks_mut(WORD).enumerate() {
-                let row: &Floats = cast_ref(&sums[group * pitch + at % steps * images + at / steps]);
-                logits.copy_from_slice(&row[..logits.len()]);
-            }
-        }
+        simd.run(Logits { matrix: &self.classify, sums, logits, classes: self.classes, steps });
     }
 }

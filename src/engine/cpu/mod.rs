@@ -106,7 +106,7 @@ impl Cpu {
             }
             if self.head.is_some() {
                 let values = cast_slice(&workspace.slots[self.plan.result()]);
-                workspace.head.gather(self.simd, values, graph.output(), image, images);
+                workspace.head.gather(values, graph.output(), image, images);
             }
         }
         if let Some(head) = &self.head {

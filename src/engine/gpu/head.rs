@@ -1,92 +1,87 @@
-//! The shader variants, parameters and dispatches of a reader's float layers.
+//! The shader variants, parameters and dispatches of a reader's head.
 
-use half::f16;
+use bytemuck::cast;
 
 use super::layout::{Layout, scratch_words};
 use super::source::{Job, Shader, Variant};
-use super::tile::{LoadPath, SHARERS};
 use super::{Dispatch, LANES};
-use crate::engine::model::{Dense, Lstm, LstmWeights, VALUE_BITS};
+use crate::engine::model::{Dense, Lstm, LstmWeights, logit};
 
 /// Mesa 22 ends a shader's loops after 65,535 iterations in all, so one dispatch stays under this many.
 const MOST_ITERATIONS: usize = 1 << 15;
-/// A dense invocation's outputs.
-const OCTET: usize = 8;
+/// A dense workgroup's rows.
+const ROWS: usize = 8;
 
-/// The invocations that share the loads of inputs, and a dense workgroup's rows.
-fn sharing(load_path: LoadPath) -> [usize; 2] {
-    if load_path == LoadPath::Shuffled { [SHARERS, 32] } else { [1, 8] }
+/// One output of a layer, or none as padding.
+type Column<'a> = Option<(&'a Dense, usize)>;
+
+fn columns(layer: &Dense) -> impl Iterator<Item = Column<'_>> {
+    (0..layer.outputs().next_multiple_of(4)).map(move |at| (at < layer.outputs()).then_some((layer, at)))
+}
+
+/// The weights of these `inputs`, four to a word: by word, then column.
+fn weights(columns: &[Column], inputs: std::ops::Range<usize>) -> impl Iterator<Item = u32> {
+    inputs.step_by(4).flat_map(move |first| {
+        let word = move |(layer, at): (&Dense, usize)| {
+            cast([0, 1, 2, 3].map(|input| layer.weights[(first + input) * layer.outputs() + at]))
+        };
+        columns.iter().map(move |column| column.map_or(0, word))
+    })
+}
+
+/// Each column's bias, with what `shaders/products.wgsl` leaves out of its sum.
+fn biases(columns: &[Column]) -> impl Iterator<Item = u32> {
+    let bias = |(layer, at): (&Dense, usize)| {
+        let total: i32 =
+            layer.weights[at..].iter().step_by(layer.outputs()).map(|&weight| i32::from(weight)).sum();
+        (layer.biases[at] + 128 * total).cast_unsigned()
+    };
+    columns.iter().map(move |column| column.map_or(0, bias))
+}
+
+fn shifts(columns: &[Column]) -> impl Iterator<Item = u32> {
+    columns.iter().map(|column| column.map_or(0, |(layer, at)| layer.shifts[at]))
 }
 
 /// The projection, the gates' part from the features, the recurrence, and the classifier.
-pub fn programs(
-    head: &LstmWeights,
-    Lstm { features, hidden }: Lstm,
-    load_path: LoadPath,
-) -> [(Variant, Vec<f16>); 4] {
-    let (pitch, [sharers, rows]) = (features + 2 * hidden, sharing(load_path));
-    // Layers side by side, on their first `inputs` inputs.
-    let dense = |layers: &[&Dense], inputs: usize, output_pitch: usize, is_first: bool| {
-        let outputs: usize = layers.iter().map(|layer| layer.outputs()).sum();
-        let mut parameters = Vec::new();
-        for input in 0..=inputs {
-            for layer in layers {
-                let row =
-                    if input < inputs { &layer.weights[input * layer.outputs()..] } else { &layer.biases };
-                parameters.extend(&row[..layer.outputs()]);
-            }
-            parameters.resize(parameters.len().next_multiple_of(OCTET), f16::ZERO);
-        }
+pub fn programs(head: &LstmWeights, Lstm { features, hidden }: Lstm) -> [(Variant, Vec<u32>); 4] {
+    let pitch = features + 2 * hidden;
+    let dense = |columns: &[Column], inputs: usize, [projects, classifies]: [bool; 2]| {
         let numbers = vec![
-            ("INPUTS", inputs),
-            ("OUTPUTS", outputs),
-            ("OCTETS", outputs.div_ceil(OCTET)),
-            ("INPUT_PITCH", pitch),
-            ("OUTPUT_PITCH", output_pitch),
-            ("VALUE_BITS", VALUE_BITS as usize),
-            ("ROWS", rows),
-            ("SHARERS", sharers),
-            ("TURNS", rows / sharers),
+            ("INPUT_QUADS", inputs / 4),
+            ("OUTPUT_QUADS", columns.len() / 4),
+            ("PITCH", pitch / 4),
+            ("ROWS", ROWS),
         ];
-        let flags = vec![("READS_VALUES", is_first), ("RELU", is_first)];
-        (Variant { shader: Shader::Dense(load_path), lanes: LANES, numbers, flags }, parameters)
+        let flags = vec![("PROJECTS", projects), ("CLASSIFIES", classifies)];
+        let parameters = weights(columns, 0..inputs).chain(biases(columns)).chain(shifts(columns));
+        (Variant { shader: Shader::Dense, lanes: LANES, numbers, flags }, parameters.collect())
     };
-    let pairs = head
-        .directions
-        .iter()
-        .flat_map(|direction| direction.weights[4 * hidden * features..].chunks(8 * hidden));
-    let recurrent = pairs.flat_map(|pair| (0..8 * hidden).map(move |at| pair[at % 8 * hidden + at / 8]));
-    let numbers = vec![
-        ("FEATURES", features),
-        ("STEPS", MOST_ITERATIONS / hidden),
-        ("PAIRS", hidden / 2),
-        ("SHARERS", sharers),
-        ("TURNS", hidden / 2 / sharers),
-    ];
-    let flags = vec![("STREAMS", load_path != LoadPath::Shuffled)];
+    // By direction, unit and gate.
+    let gates = Vec::from_iter(
+        head.directions
+            .iter()
+            .flat_map(|layer| (0..4 * hidden).map(move |at| Some((layer, at % 4 * hidden + at / 4)))),
+    );
+    let numbers = vec![("FEATURE_QUADS", features / 4), ("STEPS", MOST_ITERATIONS / hidden)];
     [
-        dense(&[&head.project], head.project.inputs(), pitch, true),
-        dense(&head.directions.each_ref(), features, 8 * hidden, false),
-        (Variant { shader: Shader::Lstm(load_path), lanes: hidden, numbers, flags }, recurrent.collect()),
-        dense(&[&head.classify], pitch, head.classify.outputs(), false),
+        dense(&Vec::from_iter(columns(&head.project)), head.project.inputs(), [true, false]),
+        dense(&gates, features, [false, false]),
+        (
+            Variant { shader: Shader::Lstm, lanes: hidden, numbers, flags: Vec::new() },
+            weights(&gates, features..features + hidden).chain(shifts(&gates)).collect(),
+        ),
+        dense(&Vec::from_iter(columns(&head.classify)), pitch, [false, true]),
     ]
 }
 
 /// `values` is the last block's slot.
-pub fn dispatches(
-    lstm: Lstm,
-    classes: usize,
-    steps: usize,
-    values: usize,
-    layout: &Layout,
-    load_path: LoadPath,
-) -> Vec<Dispatch> {
+pub fn dispatches(lstm: Lstm, classes: usize, steps: usize, values: usize, layout: &Layout) -> Vec<Dispatch> {
     let job = Job { width: steps as u32, ..layout.job() };
     let [cells, features, _] = scratch_words(lstm, steps).map(|words| (words * layout.images) as u32);
-    let (features, gates) = (job.floats + cells, job.floats + cells + features);
+    let (features, gates) = (job.scratch + cells, job.scratch + cells + features);
     let dense = |program, input, results, outputs: usize| {
-        let [_, rows] = sharing(load_path);
-        let workgroups = [(layout.images * steps).div_ceil(rows), outputs.div_ceil(OCTET * LANES)];
+        let workgroups = [(layout.images * steps).div_ceil(ROWS), outputs.div_ceil(4 * LANES)];
         Dispatch { program, job: Job { input, results, ..job }, workgroups }
     };
     let recur = |first_step| {
@@ -100,4 +95,10 @@ pub fn dispatches(
     all.extend((0..steps as u32).step_by(MOST_ITERATIONS / lstm.hidden).map(recur));
     all.push(dense(3, features, job.results, classes));
     all
+}
+
+/// The logits in what is read back: 16 bits each, with a column padded to a multiple of four.
+pub fn logits(results: &[u8], classes: usize) -> impl Iterator<Item = f32> {
+    let columns = results.as_chunks::<2>().0.chunks(classes.next_multiple_of(4));
+    columns.flat_map(move |column| &column[..classes]).map(|&bytes| logit(i16::from_le_bytes(bytes)))
 }

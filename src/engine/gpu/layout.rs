@@ -1,4 +1,4 @@
-//! Where a batch's tensors lie in the arena: the pictures, the plan's slots, floats, then the results.
+//! Where a batch's tensors lie in the arena: the pictures, the plan's slots, scratch, then the results.
 
 use super::source::Job;
 use crate::engine::bits::WORD;
@@ -26,12 +26,14 @@ impl Layout {
             graph.nodes().iter().filter(|node| kernel == Kernel::Float && node.block.conv == Conv::Binary);
         let size = graph.output().size;
         let (scratch, results) = match graph.lstm() {
-            Some(lstm) => (scratch_words(lstm, size.width).iter().sum(), size.width * classes),
+            Some(lstm) => {
+                (scratch_words(lstm, size.width).iter().sum(), size.width * classes.next_multiple_of(4) / 2)
+            }
             None => (0, size.area() * (1 + if logits { classes } else { 0 })),
         };
-        let floats = expanded.map(|node| node.input.elements()).fold(scratch, usize::max);
+        let scratch = expanded.map(|node| node.input.elements()).fold(scratch, usize::max);
         let mut starts = vec![0, graph.input().area().div_ceil(4)];
-        for words in plan.slot_sizes(graph, words).into_iter().chain([floats, results]) {
+        for words in plan.slot_sizes(graph, words).into_iter().chain([scratch, results]) {
             starts.push(starts[starts.len() - 1] + words);
         }
         Self { images: 1, starts, logits }
@@ -59,7 +61,7 @@ impl Layout {
     pub fn job(&self) -> Job {
         Job {
             images: self.images as u32,
-            floats: self.before_end(2) as u32,
+            scratch: self.before_end(2) as u32,
             results: self.before_end(1) as u32,
             logits: self.logits.into(),
             ..Job::default()
@@ -69,5 +71,5 @@ impl Layout {
 
 /// The words that the LSTM of one image of this many `steps` needs: its cells, features with states, and gates.
 pub fn scratch_words(Lstm { features, hidden }: Lstm, steps: usize) -> [usize; 3] {
-    [2 * hidden, steps * (features + 2 * hidden), steps * 8 * hidden]
+    [2 * hidden, steps * (features + 2 * hidden) / 2, steps * 8 * hidden]
 }

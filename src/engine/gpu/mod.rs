@@ -15,7 +15,6 @@ use std::time::Duration;
 use bytemuck::{cast_slice, pod_collect_to_vec};
 pub(crate) use context::Context;
 pub use context::adapters;
-use half::f16;
 use rayon::prelude::*;
 pub use tile::Tile;
 pub use wgpu;
@@ -28,7 +27,6 @@ use context::lock;
 use layout::Layout;
 use source::{Job, Variant};
 use submission::{Clock, Submission, Work, Workspace};
-use tile::LoadPath;
 
 /// Invocations in a workgroup.
 const LANES: usize = 64;
@@ -65,11 +63,6 @@ pub(crate) struct Gpu {
     idle: Mutex<Vec<Workspace>>,
 }
 
-/// The float layers share loads by shuffles where the last block does.
-fn head_load_path(blocks: &[BlockShaders]) -> LoadPath {
-    blocks[blocks.len() - 1].tile.load_path
-}
-
 impl Gpu {
     pub fn new(
         context: Arc<Context>,
@@ -102,13 +95,8 @@ impl Gpu {
         }
         if let Some((head, lstm)) = model.lstm_weights().zip(graph.lstm()) {
             let upload =
-                |(variant, floats): (_, Vec<f16>)| Ok((variant, context.parameters(cast_slice(&floats))?));
-            stages.push(
-                head::programs(head, lstm, head_load_path(&blocks))
-                    .into_iter()
-                    .map(upload)
-                    .collect::<Result<_>>()?,
-            );
+                |(variant, words): (_, Vec<u32>)| Ok((variant, context.parameters(cast_slice(&words))?));
+            stages.push(head::programs(head, lstm).into_iter().map(upload).collect::<Result<_>>()?);
         }
         let distinct: HashSet<_> = stages.iter().flatten().map(|(variant, _)| variant).collect();
         distinct.into_par_iter().try_for_each(|variant| context.pipeline(variant).map(drop))?;
@@ -127,9 +115,8 @@ impl Gpu {
         let blocks = self.blocks.iter().zip(graph.nodes()).zip(&self.plan.steps);
         let blocks = blocks.map(|((block, node), step)| block.dispatches(node, step, &layout));
         let steps = graph.output().size.width;
-        let (values, load_path) = (self.plan.result(), head_load_path(&self.blocks));
-        let head =
-            graph.lstm().map(|lstm| head::dispatches(lstm, self.classes, steps, values, &layout, load_path));
+        let values = self.plan.result();
+        let head = graph.lstm().map(|lstm| head::dispatches(lstm, self.classes, steps, values, &layout));
         let stages = self.programs.iter().map(Vec::as_slice).zip(blocks.chain(head)).collect();
         Work { pictures, layout, stages, clock }
     }
@@ -162,7 +149,7 @@ impl Gpu {
             let Some((images, submission)) = running.pop_front() else { break };
             let (workspace, times) = submission.finish(&self.context, |results| {
                 if graph.lstm().is_some() {
-                    return output.logits.extend(pod_collect_to_vec::<_, f32>(results));
+                    return output.logits.extend(head::logits(results, self.classes));
                 }
                 let (predictions, floats) =
                     results.split_at(images * graph.output().size.area() * size_of::<Prediction>());

@@ -33,7 +33,7 @@ job! {
     values,
     indices,
     scores,
-    floats,
+    scratch,
     results,
     shift,
     merge_shift,
@@ -47,8 +47,8 @@ pub enum Shader {
     Block(Convolution, LoadPath),
     Expand,
     Argmax,
-    Dense(LoadPath),
-    Lstm(LoadPath),
+    Dense,
+    Lstm,
 }
 
 /// What a block's convolution adds up.
@@ -69,10 +69,6 @@ macro_rules! fragments {
 
 impl Shader {
     fn template(self) -> String {
-        let inputs = |load_path| match load_path {
-            LoadPath::Shuffled => fragments!("octets", "inputs/shuffled"),
-            _ => fragments!("octets", "inputs/direct"),
-        };
         let parts: &[&str] = match self {
             Self::Block(sums, load_path) => &[
                 fragments!("block", "pool", "threshold"),
@@ -91,8 +87,8 @@ impl Shader {
             ],
             Self::Expand => &[fragments!("planes", "unpool", "expand")],
             Self::Argmax => &[fragments!("argmax")],
-            Self::Dense(load_path) => &[inputs(load_path), fragments!("dense")],
-            Self::Lstm(load_path) => &[inputs(load_path), fragments!("lstm")],
+            Self::Dense => &[fragments!("products", "dense")],
+            Self::Lstm => &[fragments!("products", "lstm")],
         };
         fragments!("bindings").to_owned() + &parts.concat()
     }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::container::{self, Container, damaged};
 use super::{
-    Affine, Alphabet, Architecture, Conv, Dense, Filters, Graph, Layer, LstmWeights, Model, Node, Norm,
-    Prior, Provenance, Yield,
+    Affine, Alphabet, Architecture, Conv, Dense, Filters, FloatDense, Graph, Layer, LstmWeights, Model, Node,
+    Norm, Prior, Provenance, Yield,
 };
 use crate::engine::bits::WORD;
 use crate::error::{Result, in_file, require};
@@ -26,16 +26,7 @@ const _: () = assert!(cfg!(target_endian = "little"), "tensors are cast to and f
 struct Header {
     #[serde(flatten)]
     architecture: Architecture,
-    /// How the LSTM and the layers around it are stored, if there is one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    head_weights: Option<HeadWeights>,
     provenance: Provenance,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum HeadWeights {
-    F16,
 }
 
 #[derive(Deserialize)]
@@ -65,7 +56,7 @@ impl Model {
             let Format1Header { name, alphabet, graph, provenance } = file.header()?;
             (Architecture::from_format_1(name, alphabet, graph), provenance)
         } else {
-            let Header { architecture, provenance, .. } = file.header()?;
+            let Header { architecture, provenance } = file.header()?;
             (architecture, provenance)
         };
         let tensors = file.tensors;
@@ -83,11 +74,7 @@ impl Model {
 
     /// The contents of this model's file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let header = Header {
-            head_weights: self.lstm_weights.as_ref().map(|_| HeadWeights::F16),
-            architecture: self.architecture.clone(),
-            provenance: self.provenance.clone(),
-        };
+        let header = Header { architecture: self.architecture.clone(), provenance: self.provenance.clone() };
         container::write(KEY, &header, self.tensors())
     }
 
@@ -120,6 +107,7 @@ impl Model {
             let (inputs, outputs) = (dense.inputs(), dense.outputs());
             tensors.push((format!("lstm.{name}.weights"), view(&[inputs, outputs], &dense.weights)));
             tensors.push((format!("lstm.{name}.biases"), view(&[outputs], &dense.biases)));
+            tensors.push((format!("lstm.{name}.shifts"), view(&[outputs], &dense.shifts)));
         }
         if let Some(Prior { words, trigrams }) = &self.prior {
             tensors.push(("prior.words".into(), view(&[words.len()], words)));
@@ -177,11 +165,25 @@ impl TensorReader<'_> {
     }
 
     fn lstm(&self, shapes: [[usize; 2]; 4]) -> Result<LstmWeights> {
+        let name = |at: usize, part| format!("lstm.{}.{part}", LstmWeights::NAMES[at]);
+        // Format 1 holds floats.
+        if self.0.tensor(&name(0, "weights")).is_ok_and(|weights| weights.dtype() == Dtype::F16) {
+            let floats = |name: String, shape| -> Result<Vec<f32>> {
+                Ok(self.tensor(&name, shape)?.into_iter().map(f16::to_f32).collect())
+            };
+            let dense = |at: usize| -> Result<FloatDense> {
+                Ok(FloatDense {
+                    weights: floats(name(at, "weights"), &shapes[at])?,
+                    biases: floats(name(at, "biases"), &shapes[at][1..])?,
+                })
+            };
+            return LstmWeights::quantise(&[dense(0)?, dense(1)?, dense(2)?, dense(3)?]);
+        }
         let dense = |at: usize| -> Result<Dense> {
-            let name = LstmWeights::NAMES[at];
             Ok(Dense {
-                weights: self.tensor(&format!("lstm.{name}.weights"), &shapes[at])?,
-                biases: self.tensor(&format!("lstm.{name}.biases"), &shapes[at][1..])?,
+                weights: self.tensor(&name(at, "weights"), &shapes[at])?,
+                biases: self.tensor(&name(at, "biases"), &shapes[at][1..])?,
+                shifts: self.tensor(&name(at, "shifts"), &shapes[at][1..])?,
             })
         };
         Ok(LstmWeights { project: dense(0)?, directions: [dense(1)?, dense(2)?], classify: dense(3)? })

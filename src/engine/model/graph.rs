@@ -20,7 +20,7 @@ const MAX_HIDDEN: usize = 256;
 const MAX_FEATURES: usize = 1024;
 const MAX_COLUMN: usize = 8192;
 
-/// The widths of a reader's float layers.
+/// The widths of a reader's head.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Lstm {

@@ -6,6 +6,7 @@ mod block;
 #[doc(hidden)]
 pub mod container;
 mod file;
+mod gates;
 mod graph;
 mod layer;
 mod lstm;
@@ -19,7 +20,9 @@ use std::collections::BTreeMap;
 
 pub use alphabet::Alphabet;
 pub use architecture::{Head, Preprocessing};
+pub(crate) use gates::lstm_step;
 pub(crate) use graph::MAX_SHORTCUTS;
+pub(crate) use lstm::logit;
 pub(crate) use prediction::MARGIN_BITS;
 pub use prediction::Prediction;
 use serde::{Deserialize, Serialize};
@@ -29,7 +32,7 @@ pub use {
     block::{Block, Conv, Link, Node, Pool, Resample, Shortcut, Yield},
     graph::{Graph, Lstm},
     layer::{Affine, Filters, LINEAR_SHIFT, Layer, Norm, VALUE_BITS},
-    lstm::{Dense, LstmWeights},
+    lstm::{Dense, FloatDense, LstmWeights},
     prior::Prior,
 };
 
@@ -60,7 +63,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// Checks a layer for each block, and float layers if the graph has an LSTM.
+    /// Checks a layer for each block, and a head's weights if the graph has an LSTM.
     #[doc(hidden)]
     pub fn new(
         architecture: Architecture,
@@ -121,7 +124,7 @@ impl Model {
         self.graph().nodes().iter().zip(&self.layers)
     }
 
-    /// The float layers of a model that reads columns.
+    /// The head of a model that reads columns.
     #[doc(hidden)]
     pub fn lstm_weights(&self) -> Option<&LstmWeights> {
         self.lstm_weights.as_ref()

@@ -1,11 +1,10 @@
 //! Seeded random weights, for timing a graph and for comparing back ends.
 
-use half::f16;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::{
-    Affine, Architecture, Conv, Dense, Filters, Layer, LstmWeights, Model, Node, Norm, VALUE_BITS, Yield,
+    Affine, Architecture, Conv, Filters, FloatDense, Layer, LstmWeights, Model, Node, Norm, VALUE_BITS, Yield,
 };
 use crate::engine::bits::WORD;
 use crate::error::Result;
@@ -19,15 +18,13 @@ impl Model {
         let rng = &mut Rng::seed_from_u64(seed);
         let layers = architecture.graph.nodes().iter().map(|node| layer(node, rng)).collect();
         let head = LstmWeights::shapes(&architecture).map(|shapes| {
-            let [project, rightward, leftward, classify] = shapes.map(|[inputs, outputs]| {
+            LstmWeights::quantise(&shapes.map(|[inputs, outputs]| {
                 let spread = (inputs as f32).powf(-0.5);
-                let mut draw =
-                    |count| (0..count).map(|_| f16::from_f32(rng.random_range(-spread..spread))).collect();
-                Dense { weights: draw(inputs * outputs), biases: draw(outputs) }
-            });
-            LstmWeights { project, directions: [rightward, leftward], classify }
+                let mut draw = |count| (0..count).map(|_| rng.random_range(-spread..spread)).collect();
+                FloatDense { weights: draw(inputs * outputs), biases: draw(outputs) }
+            }))
         });
-        Self::new(architecture, layers, head)
+        Self::new(architecture, layers, head.transpose()?)
     }
 }
 

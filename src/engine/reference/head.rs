@@ -1,15 +1,14 @@
-//! A reader's float layers, in f64.
+//! A reader's head, a column at a time.
 
-use super::Tensor;
-use crate::engine::model::{Dense, LstmWeights, VALUE_BITS};
+use super::{Tensor, saturate};
+use crate::engine::model::{Dense, LstmWeights, logit, lstm_step};
 
 /// Each column's logits.
 pub(super) fn logits(head: &LstmWeights, values: &Tensor) -> Vec<f32> {
     let (size, channels) = (values.shape.size, values.shape.channels);
-    let project = |x: usize| -> Vec<f64> {
-        let column = (0..size.height * channels).map(|at| values.at(at / channels, x, at % channels));
-        let column: Vec<_> = column.map(|value| f64::from(value) / f64::from(1 << VALUE_BITS)).collect();
-        dense(&head.project, &column).into_iter().map(|feature| feature.max(0.0)).collect()
+    let project = |x: usize| -> Vec<i16> {
+        let column = (0..size.height * channels).map(|at| values.at(at / channels, x, at % channels) as i16);
+        dense(&head.project, &Vec::from_iter(column)).into_iter().map(|feature| feature.max(0)).collect()
     };
     let features: Vec<_> = (0..size.width).map(project).collect();
     let rightward = lstm(&head.directions[0], features.iter());
@@ -17,29 +16,27 @@ pub(super) fn logits(head: &LstmWeights, values: &Tensor) -> Vec<f32> {
     let classify = |x: usize| {
         dense(&head.classify, &[&features[x][..], &rightward[x], &leftward[size.width - 1 - x]].concat())
     };
-    (0..size.width).flat_map(classify).map(|logit| logit as f32).collect()
+    (0..size.width).flat_map(classify).map(logit).collect()
 }
 
-fn lstm<'a>(layer: &Dense, features: impl Iterator<Item = &'a Vec<f64>>) -> Vec<Vec<f64>> {
+fn lstm<'a>(layer: &Dense, features: impl Iterator<Item = &'a Vec<i16>>) -> Vec<Vec<i16>> {
     let hidden = layer.outputs() / 4;
-    let sigmoid = |x: f64| 1.0 / (1.0 + (-x).exp());
-    let (mut state, mut cells) = (vec![0.0; hidden], vec![0.0; hidden]);
-    let step = |features: &Vec<f64>| {
+    let (mut state, mut cells) = (vec![0; hidden], vec![0; hidden]);
+    let step = |features: &Vec<i16>| {
         let gates = dense(layer, &[&features[..], &state].concat());
         for unit in 0..hidden {
-            let [input, forget, cell, output] = [0, 1, 2, 3].map(|gate| gates[gate * hidden + unit]);
-            cells[unit] = sigmoid(forget) * cells[unit] + sigmoid(input) * cell.tanh();
-            state[unit] = sigmoid(output) * cells[unit].tanh();
+            let [input, forget, candidate, output] = [0, 1, 2, 3].map(|gate| gates[gate * hidden + unit]);
+            state[unit] = lstm_step(&mut cells[unit], input, forget, candidate, output);
         }
         state.clone()
     };
     features.map(step).collect()
 }
 
-fn dense(layer: &Dense, inputs: &[f64]) -> Vec<f64> {
-    let mut outputs: Vec<_> = layer.biases.iter().map(|bias| bias.to_f64()).collect();
-    for (input, weights) in inputs.iter().zip(layer.weights.chunks(layer.outputs())) {
-        outputs.iter_mut().zip(weights).for_each(|(output, weight)| *output += input * weight.to_f64());
+fn dense(layer: &Dense, inputs: &[i16]) -> Vec<i16> {
+    let mut sums = layer.biases.clone();
+    for (&input, weights) in inputs.iter().zip(layer.weights.chunks(layer.outputs())) {
+        sums.iter_mut().zip(weights).for_each(|(sum, &weight)| *sum += i32::from(input) * i32::from(weight));
     }
-    outputs
+    sums.into_iter().zip(&layer.shifts).map(|(sum, shift)| saturate(sum >> shift) as i16).collect()
 }
