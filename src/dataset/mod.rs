@@ -6,6 +6,8 @@ pub use labels::{Labelled, mask_path, read_labels};
 
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::engine::Engine;
 use crate::error::{Error, Result, in_file};
 use crate::{picture, task};
@@ -82,9 +84,9 @@ pub(crate) fn h_mean(right: u64, truths: u64, given: u64) -> Option<f64> {
     Tally { right: 2 * right, all: truths + given }.share()
 }
 
-/// A word as it is compared: lower case, with all but `0-9a-z` dropped.
+/// A word as it is compared: lower case, with all but the letters and digits of any script dropped.
 pub(crate) fn scoring_key(text: &str) -> String {
-    text.to_lowercase().replace(|character: char| !character.is_ascii_alphanumeric(), "")
+    text.to_lowercase().nfc().filter(|character| character.is_alphanumeric()).collect()
 }
 
 pub(crate) fn summarise(

@@ -34,6 +34,8 @@ pub enum Augmentation {
     /// With ink and ground taken for each other.
     Inverted,
     Hue,
+    /// Turned by half.
+    UpsideDown,
     /// Margins are added across and down, as shares of the height, or cut where those are negative. Then the
     /// width is multiplied by `stretch`.
     Framed {
@@ -62,6 +64,7 @@ impl LineImage {
             Augmentation::Inverted => {
                 preprocessing.apply(&self.grey).into_iter().map(|level| -level).collect()
             }
+            Augmentation::UpsideDown => preprocessing.apply(&self.grey).into_iter().rev().collect(),
             Augmentation::Hue => preprocessing.apply(self.hue.as_ref()?),
             Augmentation::Framed { across, down, stretch } => {
                 let Size { height, width } = Size::of(&self.grey);
@@ -90,25 +93,23 @@ pub struct Vote {
 #[derive(Debug)]
 struct Ballot {
     key: String,
-    /// The surest of its readings, and that one's weight.
-    words: Vec<Word>,
-    weight: f32,
+    readings: Vec<Vec<Word>>,
     total: f32,
+}
+
+fn weight(words: &[Word]) -> f32 {
+    words.iter().map(|word| word.confidence).reduce(|a, b| a * b).unwrap_or(EMPTY)
 }
 
 impl Vote {
     pub fn add(&mut self, words: Vec<Word>) {
         let key: String = words.iter().flat_map(|word| alphanumerics(&word.text)).collect();
-        let weight = words.iter().map(|word| word.confidence).reduce(|a, b| a * b).unwrap_or(EMPTY);
-        match self.ballots.iter_mut().find(|ballot| ballot.key == key) {
-            Some(ballot) => {
-                ballot.total += weight;
-                if weight > ballot.weight {
-                    (ballot.weight, ballot.words) = (weight, words);
-                }
-            }
-            None => self.ballots.push(Ballot { key, words, weight, total: weight }),
-        }
+        let ballot = match self.ballots.iter().position(|ballot| ballot.key == key) {
+            Some(place) => &mut self.ballots[place],
+            None => self.ballots.push_mut(Ballot { key, readings: Vec::new(), total: 0.0 }),
+        };
+        ballot.total += weight(&words);
+        ballot.readings.push(words);
         self.ballots.sort_by(|a, b| b.total.total_cmp(&a.total));
     }
 
@@ -118,14 +119,17 @@ impl Vote {
         total(0) - total(1) < LEAD
     }
 
-    /// The winning words. Dissent lowers their confidence.
+    /// The surest reading of the winning ballot. A word is less sure for each reading that lacks it as printed.
     pub fn winner(self) -> Vec<Word> {
-        let all: f32 = self.ballots.iter().map(|ballot| ballot.total).sum();
-        let Some(Ballot { mut words, total, .. }) = self.ballots.into_iter().next() else {
-            return Vec::new();
-        };
-        let share = if all > 0.0 { total / all } else { 1.0 };
-        words.iter_mut().for_each(|word| word.confidence = (word.confidence * share).powf(CALIBRATION));
+        let readings = || self.ballots.iter().flat_map(|ballot| &ballot.readings);
+        let all: f32 = readings().map(|words| weight(words)).sum();
+        let winners = self.ballots.iter().take(1).flat_map(|ballot| &ballot.readings);
+        let mut words = winners.max_by(|a, b| weight(a).total_cmp(&weight(b))).cloned().unwrap_or_default();
+        for word in &mut words {
+            let agreeing = readings().filter(|words| words.iter().any(|other| other.text == word.text));
+            let share = if all > 0.0 { agreeing.map(|words| weight(words)).sum::<f32>() / all } else { 1.0 };
+            word.confidence = (word.confidence * share).powf(CALIBRATION);
+        }
         words
     }
 }

@@ -18,6 +18,7 @@ mod regions;
 pub mod score;
 #[cfg(test)]
 mod tests;
+pub(crate) mod upside_down;
 
 pub use detect::Detector;
 pub(crate) use group::line_boxes;

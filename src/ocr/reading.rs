@@ -12,7 +12,7 @@ use crate::geometry::{Quad, Size};
 pub struct Word {
     /// Its characters, with any punctuation that touches it.
     pub text: String,
-    /// An estimate of the probability that its letters and digits are right.
+    /// An estimate of the probability that all of it is right, signs, points and case too.
     pub confidence: f32,
     /// Its box, in the picture's pixels.
     pub quad: Quad,
@@ -43,7 +43,7 @@ impl Word {
     }
 
     pub(super) fn is_in_known_script(&self) -> bool {
-        !self.text.contains(Alphabet::UNKNOWN)
+        self.text.chars().any(|character| character != Alphabet::UNKNOWN)
     }
 }
 

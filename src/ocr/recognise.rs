@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::augment::{Augmentation, LineImage, ROUNDS, Vote};
 use super::decode::{self, Columns, DecodedWord, Lexicon, Rules};
 use super::reading::{Reading, Word};
+use super::upside_down;
 use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Extras, Network};
 use crate::error::{Error, Result};
@@ -43,6 +44,8 @@ pub struct PreparedLine {
     picture_size: Size,
     /// The ways up that it may be, level first. A blank crop has none.
     orientations: Vec<LineImage>,
+    /// Whether something else has settled that it is not upside down.
+    is_oriented: bool,
 }
 
 /// A line that is ready for the network.
@@ -140,7 +143,11 @@ impl Reader {
     pub fn prepare(&self, crop: &impl AsGrey) -> Result<PreparedLine> {
         let (grey, height) = (crop.as_grey(), self.line_height());
         let Some(inked) = picture::trim(&grey) else {
-            return Ok(PreparedLine { picture_size: grey.size(), orientations: Vec::new() });
+            return Ok(PreparedLine {
+                picture_size: grey.size(),
+                orientations: Vec::new(),
+                is_oriented: false,
+            });
         };
         let aspect = inked.size.width as f32 / inked.size.height as f32;
         if aspect > MAX_ASPECT {
@@ -162,7 +169,7 @@ impl Reader {
                 quad: quad.turned(quarters),
             }));
         }
-        Ok(PreparedLine { picture_size: grey.size(), orientations })
+        Ok(PreparedLine { picture_size: grey.size(), orientations, is_oriented: false })
     }
 
     /// The same for a box in a picture.
@@ -170,7 +177,7 @@ impl Reader {
         let turns: &[usize] = if quad.height() > TALL * quad.length() { &[0, 1, 3] } else { &[0] };
         let orientations =
             turns.iter().map(|&turn| self.cut(picture, quad.turned(turn), Padding::WORD)).collect();
-        PreparedLine { picture_size: picture.size(), orientations }
+        PreparedLine { picture_size: picture.size(), orientations, is_oriented: true }
     }
 
     /// The second half, for a batch. A line's result does not depend on the others.
@@ -211,7 +218,27 @@ impl Reader {
                 readings.by_ref().take(round.len()).flatten().for_each(|words| vote.add(words));
             }
         }
-        Ok(votes.into_iter().map(|(_, vote)| vote.winner()).collect())
+        self.turn_suspects(lines, votes.into_iter().map(|(_, vote)| vote.winner()).collect())
+    }
+
+    /// Reads again, turned by half, the crops whose `readings` suggest that they may be upside down.
+    fn turn_suspects(&self, lines: &[&PreparedLine], mut readings: Vec<Vec<Word>>) -> Result<Vec<Vec<Word>>> {
+        let prior = self.network.model().prior.as_ref();
+        let suspects =
+            lines.iter().zip(&mut readings).filter_map(|(line, words)| match &line.orientations[..] {
+                [level] if !line.is_oriented && upside_down::is_suspect(words, prior) => {
+                    Some(((level, Augmentation::UpsideDown), words))
+                }
+                _ => None,
+            });
+        let (requests, upright): (Vec<_>, Vec<_>) = suspects.unzip();
+        let turned = self.infer(requests, |columns, quad| self.decode_words(columns, quad.turned(2)))?;
+        for (words, turned) in upright.into_iter().zip(turned) {
+            let mut vote = Vote::default();
+            vote.add(turned.unwrap_or_default());
+            *words = upside_down::choose(std::mem::take(words), vote.winner());
+        }
+        Ok(readings)
     }
 
     /// What `decode` makes of the columns of each box, as it is.

@@ -7,7 +7,7 @@ use super::materials::{Kind, Role};
 use super::plane::Plane;
 use super::print::Process;
 use super::style::Style;
-use super::text::{Genre, unknown};
+use super::text::Genre;
 use super::{Materials, Medium, Rng, Sample, paint, words};
 use crate::engine::model::Alphabet;
 use crate::geometry::Size;
@@ -264,7 +264,7 @@ pub fn render_line(materials: &Materials, size: Size, seed: u64, index: u64) -> 
         }
     };
     let mut text = materials.charset.label(&setting.text);
-    if teaches_unknown && rng.chance(UPSIDE_DOWN) && unknown::shows_orientation(&text) {
+    if teaches_unknown && rng.chance(UPSIDE_DOWN) && crate::ocr::upside_down::shows_orientation(&text) {
         let turned =
             String::from_iter(text.chars().rev().map(|c| if c == ' ' { c } else { Alphabet::UNKNOWN }));
         if ctc_steps(&turned) <= size.width / STEP {

@@ -75,7 +75,7 @@ impl ReadScore {
         self.words.all
     }
 
-    /// The share of crops that match after lower-casing and dropping all but `0-9a-z`.
+    /// The share of crops that match after lower-casing and dropping all but letters and digits.
     pub fn word_accuracy(&self) -> Option<f64> {
         self.words.share()
     }

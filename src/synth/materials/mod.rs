@@ -91,11 +91,6 @@ impl Materials {
         self.vocabulary.known.values().flat_map(|lists| lists.all().to_vec()).collect()
     }
 
-    /// The Latin words with accents that the alphabet can spell, list by list.
-    pub fn accented_word_lists(&self) -> &[Vec<String>] {
-        self.vocabulary.accented.all()
-    }
-
     /// The npm packages that hold the families of `assets/fonts.toml`.
     pub fn font_packages() -> impl Iterator<Item = String> {
         typeface::fontsource_families().map(|family| format!("@fontsource/{family}"))

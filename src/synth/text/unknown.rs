@@ -1,4 +1,4 @@
-//! Text that a reader must not take for other text: unknown scripts and symbols, and lines upside down.
+//! Text that a reader must not take for other text: unknown scripts and symbols.
 
 use super::vocabulary::{Case, usual_length};
 use super::words;
@@ -28,8 +28,6 @@ const LOOK_ALIKES: &str = "АВЕЁЗІЇЈКМНОРСТУХЅаеёіїјор�
 const TELLING_LENGTH: usize = 7;
 /// Symbols and letters that turn up in Latin text, and look like nothing in ASCII.
 const STRAYS: &str = "→→←↑↓↔⇒★★☆✓✓✔✗☐☑₹₹₽₩₺₪₫⅓⅓⅔⅛⅜†‡¶‰∞≈≠≤≥√∑∆Ω■□▲▼►◆♥♣♪☎☺✉¤þðÞəħŋơưạếệốộữ½¼¾±÷©®™¥¢£€§";
-/// What still looks like a character when it is turned by half.
-const REVERSIBLE: &str = "01235689EHILMNOSWXZ7abdehlmnopqsuwxyz";
 
 /// About `length` characters with words of a script that the alphabet lacks, if there is one.
 pub fn foreign(length: usize, materials: &Materials, rng: &mut Rng) -> String {
@@ -103,21 +101,4 @@ pub fn stray(length: usize, materials: &Materials, rng: &mut Rng) -> String {
     let at = *rng.pick(&places);
     text.insert_str(at, &if at == text.len() { format!("{gap}{stray}") } else { format!("{stray}{gap}") });
     text
-}
-
-/// Whether a text is plainly no text when it is upside down, as `6089` and `SOS` are not.
-pub fn shows_orientation(text: &str) -> bool {
-    let telling = text
-        .chars()
-        .filter(|&character| character.is_ascii_alphanumeric() && !REVERSIBLE.contains(character));
-    telling.count() >= 2
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn text_that_reads_either_way_up_is_never_turned() {
-        assert!(!["6089", "NO", "SOS", "MOM", "dollop", "16.90"].into_iter().any(super::shows_orientation));
-        assert!(["Bakery", "TOTAL 4.50"].into_iter().all(super::shows_orientation));
-    }
 }
