@@ -17,11 +17,12 @@ use tch::{Device, Tensor};
 
 use crate::recipe::Recipe;
 
-/// One in this many of a reader's batches is of lines, not words.
-const LINE_BATCH: u64 = 6;
+/// One in this many of a reader's shards is of lines, not words.
+const LINE_SHARD: u64 = 6;
 /// One in this many of a Braille detector's real samples is from a photograph without Braille, if it has any.
 const PHOTO_TURN: u64 = 7;
 
+/// One shard of a step: pictures of one size.
 pub struct Batch {
     /// Images × rows × columns × 1.
     pub pictures: Tensor,
@@ -33,15 +34,9 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn split(self, parts: usize, device: Device) -> impl Iterator<Item = Self> {
-        let [pictures, labels] =
-            [self.pictures, self.labels].map(|all| all.to_device(device).chunk(parts as i64, 0));
-        let texts: Vec<_> = self.texts.chunks(self.texts.len() / parts).map(<[_]>::to_vec).collect();
-        pictures.into_iter().zip(labels).zip(texts).map(|((pictures, labels), texts)| Self {
-            pictures,
-            labels,
-            texts,
-        })
+    pub fn to_device(&self, device: Device) -> Self {
+        let [pictures, labels] = [&self.pictures, &self.labels].map(|tensor| tensor.to_device(device));
+        Self { pictures, labels, texts: self.texts.clone() }
     }
 }
 
@@ -108,16 +103,16 @@ impl Feed {
         })
     }
 
-    /// The size of the pictures in the batch that starts with sample number `first`.
+    /// The size of the pictures in the shard that starts with sample number `first`.
     pub fn size(&self, first: u64) -> Size {
         let input = self.recipe.graph.input();
         if self.head != Head::Ctc {
             return input;
         }
-        let number = first / self.recipe.schedule.batch as u64;
+        let number = first / self.recipe.schedule.shard_size() as u64;
         let spread = (number * 7 % 11) as f32 / 2.0;
         let aspect = match self.crops.aspect(self.recipe.data.seed, number) {
-            _ if self.materials.is_some() && number.is_multiple_of(LINE_BATCH) => 6.0 + spread,
+            _ if self.materials.is_some() && number.is_multiple_of(LINE_SHARD) => 6.0 + spread,
             Some(aspect) => aspect,
             None => 0.75 + spread,
         };
@@ -165,7 +160,7 @@ impl Feed {
             .expect("without materials, the size is that of a crop")
     }
 
-    /// The batch that starts with sample number `first`.
+    /// The shard that starts with sample number `first`.
     pub fn batch(&self, first: u64) -> Batch {
         let (size, alphabet) = (self.size(first), &self.recipe.alphabet);
         let class = |character: char| match character {
@@ -189,7 +184,7 @@ impl Feed {
             )
         };
         let (inputs, (labels, texts)): (Vec<_>, (Vec<_>, Vec<_>)) =
-            (0..self.recipe.schedule.batch).into_par_iter().map(prepare).unzip();
+            (0..self.recipe.schedule.shard_size()).into_par_iter().map(prepare).unzip();
         let pictures = stack(&inputs.concat(), size);
         Batch {
             labels: Tensor::from_slice(&labels.concat()).view([-1, map.height as i64, map.width as i64]),
@@ -199,7 +194,7 @@ impl Feed {
     }
 
     fn pages(&self, first: u64, size: Size) -> Batch {
-        let (map, count) = (self.recipe.graph.output().size, self.recipe.schedule.batch);
+        let (map, count) = (self.recipe.graph.output().size, self.recipe.schedule.shard_size());
         let prepare = |offset: usize| {
             let page = self.page(size, first + offset as u64);
             (self.recipe.preprocessing.apply(&page.picture), page.targets(map))

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use bcednet::model::container::{self, Container};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -78,29 +78,16 @@ impl Checkpoint {
         Ok(Self { header: file.header()?, bytes })
     }
 
-    /// Overwrites each of `tensors` with the one of its name.
-    pub fn restore<'a>(&self, tensors: impl Iterator<Item = (&'a String, &'a Tensor)>) -> Result<()> {
+    /// The tensor of this name, in f32.
+    pub fn tensor(&self, name: &str) -> Result<Tensor> {
         let stored = SafeTensors::deserialize(&self.bytes)?;
-        for (name, tensor) in tensors {
-            let view = match stored.tensor(name) {
-                // A recipe may add side losses to a network that was trained without them.
-                Err(_) if name.contains(".side.") => continue,
-                view => view?,
-            };
-            let shape: Vec<_> = view.shape().iter().map(|&side| side as i64).collect();
-            let mut tensor = tensor.detach();
-            // Characters that a recipe adds to the alphabet keep their untrained rows.
-            if name.contains(".side.") || name.starts_with("lstm.classify.") {
-                tensor = tensor.slice(0, 0, shape.first().copied(), 1);
-            }
-            ensure!(shape == tensor.size(), "{name} is {shape:?}, and the recipe needs {:?}", tensor.size());
-            let kind = match view.dtype() {
-                Dtype::F32 => Kind::Float,
-                Dtype::BF16 => Kind::BFloat16,
-                other => bail!("{name} is {other}, not F32 or BF16"),
-            };
-            tensor.copy_(&Tensor::f_from_data_size(view.data(), &shape, kind)?);
-        }
-        Ok(())
+        let view = stored.tensor(name)?;
+        let shape: Vec<_> = view.shape().iter().map(|&side| side as i64).collect();
+        let kind = match view.dtype() {
+            Dtype::F32 => Kind::Float,
+            Dtype::BF16 => Kind::BFloat16,
+            other => bail!("{name} is {other}, not F32 or BF16"),
+        };
+        Ok(Tensor::f_from_data_size(view.data(), &shape, kind)?.to_kind(Kind::Float))
     }
 }

@@ -5,18 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use bcednet::model::{Architecture, Model, Prior};
 use bcednet::{Device, Engine, Extras, Options};
-use tch::Kind;
 
 use crate::batch::Feed;
 use crate::fold::Rounded;
-use crate::forward::forward;
 use crate::head;
-use crate::network::{Float, Network, Statistics};
+use crate::network::Network;
 use crate::recipe::Recipe;
 use crate::score::{self, DevSet};
-
-/// Batch norm is estimated anew, in f32, on this many batches.
-const SETTLING_BATCHES: u64 = 32;
 
 /// Folds the network, and loads it on the CPU.
 pub fn load(network: &Network, architecture: Architecture) -> Result<bcednet::Network> {
@@ -30,12 +25,6 @@ pub fn load(network: &Network, architecture: Architecture) -> Result<bcednet::Ne
 
 /// The model of a network that has seen this many `images`. It reports the dev scores before and after.
 pub fn export(network: &Network, recipe: &Recipe, feed: &Feed, dev: &[DevSet], images: u64) -> Result<Model> {
-    for index in 0..SETTLING_BATCHES {
-        let statistics = Statistics::Tracked(1.0 / (index + 1) as f64);
-        let float = Float { network, statistics, kind: Kind::Float, hardness: 1.0 };
-        let pictures = feed.batch(images + index * recipe.schedule.batch as u64).pictures;
-        tch::no_grad(|| forward(&recipe.graph, &float, &pictures));
-    }
     let architecture = recipe.architecture();
     let exported = load(network, architecture.clone())?;
     let picture = Vec::try_from(feed.batch(images).pictures.get(0).reshape(-1))?;

@@ -4,6 +4,9 @@
 use bcednet::model::{Conv, Graph, Link, Node, Pool, Resample};
 use tch::Tensor;
 
+/// The leaky ReLU's slope below zero.
+pub const LEAK: f64 = 0.25;
+
 /// One of a block's batch norms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -47,13 +50,12 @@ pub trait Arithmetic {
 
 /// Each block's output before binarising. The last is the scores.
 pub fn forward(graph: &Graph, arithmetic: &impl Arithmetic, pictures: &Tensor) -> Vec<Tensor> {
-    let pictures = arithmetic.input(pictures);
     let (mut outputs, mut indices) = (Vec::<Tensor>::new(), Vec::<Option<Tensor>>::new());
     for node in graph.nodes() {
         let mut x = match (node.block.conv, outputs.last()) {
             (Conv::Binary, Some(previous)) => arithmetic.binarise(previous),
             (Conv::Linear, Some(previous)) => previous.shallow_clone(),
-            _ => pictures.shallow_clone(),
+            _ => arithmetic.input(pictures),
         };
         if let Some(source) = node.unpool {
             x = unpool(&x, indices[source].as_ref().expect("the graph was checked"));
@@ -68,7 +70,7 @@ pub fn forward(graph: &Graph, arithmetic: &impl Arithmetic, pictures: &Tensor) -
         x = arithmetic.rescale(node, Part::Norm, x);
         if !node.links.is_empty() {
             // The only form of the leaky ReLU to which tch can pass a slope.
-            x = arithmetic.round(x.detach().leaky_relu_backward(&x, 0.25, false));
+            x = arithmetic.round(x.detach().leaky_relu_backward(&x, LEAK, false));
             for link in &node.links {
                 x = arithmetic.round(x + shortcut(arithmetic, &outputs[link.from], link, node));
             }

@@ -39,8 +39,13 @@ pub fn initial(architecture: &Architecture) -> Tensors {
 /// From the last block's values to logits: images × columns × classes.
 pub fn logits(parameters: &Tensors, values: &Tensor) -> Tensor {
     let layer = |name| (&parameters[&key(name, "weights")], &parameters[&key(name, "offset")]);
-    let dense = |x: Tensor, name| x.linear(layer(name).0, Some(layer(name).1));
-    let features = dense(values.to_kind(Kind::Float).transpose(1, 2).flatten(2, 3), "project").relu();
+    // The matrices are multiplied in bf16 if the values are; the logits are f32.
+    let kind = if values.kind() == Kind::BFloat16 { Kind::BFloat16 } else { Kind::Float };
+    let dense = |x: Tensor, name| {
+        let (weights, offset) = layer(name);
+        x.to_kind(kind).linear(&weights.to_kind(kind), None::<Tensor>) + offset
+    };
+    let features = dense(values.transpose(1, 2).flatten(2, 3), "project").relu();
     let (images, _, width) = features.size3().expect("three dimensions");
     let hidden = layer("rightward").1.size()[0] / 4;
     let direction = |name| {
@@ -48,9 +53,11 @@ pub fn logits(parameters: &Tensors, values: &Tensor) -> Tensor {
         let part = |start, length| weights.narrow(1, start, length);
         [part(0, width), part(width, hidden), offset.shallow_clone(), offset.detach().zeros_like()]
     };
+    let lstm_kind = if values.device().is_cuda() { Kind::Float } else { kind };
     let weights =
-        as_cudnn_stores(&["rightward", "leftward"].into_iter().flat_map(direction).collect::<Vec<_>>());
-    let start = [(); 2].map(|()| Tensor::zeros([2, images, hidden], (Kind::Float, values.device())));
+        ["rightward", "leftward"].into_iter().flat_map(direction).map(|part| part.to_kind(lstm_kind));
+    let (weights, features) = (as_cudnn_stores(&Vec::from_iter(weights)), features.to_kind(lstm_kind));
+    let start = [(); 2].map(|()| Tensor::zeros([2, images, hidden], (lstm_kind, values.device())));
     let (states, _, _) = features.lstm(&start, &weights, true, 1, 0.0, features.requires_grad(), true, true);
     dense(Tensor::cat(&[features, states], 2), "classify")
 }

@@ -5,6 +5,7 @@ mod checkpoint;
 mod export;
 mod fold;
 mod forward;
+mod grow;
 mod head;
 mod loss;
 mod network;
@@ -62,7 +63,7 @@ struct Args {
     /// auto takes CUDA where there is one
     #[arg(long, value_enum, default_value = "auto")]
     device: Processor,
-    /// auto takes bf16 on CUDA or a CPU that has it, and otherwise f32
+    /// auto takes bf16 on CUDA or a CPU that has it, else f32
     #[arg(long, value_enum, default_value = "auto")]
     precision: Precision,
     /// CPU threads [default: all]
@@ -126,6 +127,12 @@ fn run(args: Args) -> Result<()> {
 }
 
 fn main() -> ExitCode {
+    // A step frees tens of megabytes that the next one needs, and glibc would hand them back each time.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for (option, bytes) in [(libc::M_TOP_PAD, 256 << 20), (libc::M_MMAP_THRESHOLD, 32 << 20)] {
+        // SAFETY: no other thread is running yet.
+        unsafe { libc::mallopt(option, bytes) };
+    }
     match run(Args::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -1,6 +1,7 @@
 //! Optimisers over plain tensors, so that their state can be saved.
 
 use bcednet::model::Conv;
+use rayon::prelude::*;
 use tch::{Kind, Tensor};
 
 use crate::head::{self, Tensors};
@@ -30,29 +31,39 @@ impl Optimiser {
         Self { moments: moments.collect(), kind }
     }
 
-    /// Takes step number `step`, from 1. `gradients` are in the order of the parameters.
+    /// Takes step number `step`, from 1. Each shard's gradients are in the order of the parameters.
     pub fn step(
         &mut self,
         network: &Network,
-        gradients: &[Tensor],
+        shards: Vec<Vec<Tensor>>,
         schedule: &Schedule,
         rate: f64,
         step: u64,
+        pool: &rayon::ThreadPool,
     ) {
         let binary = network.graph.nodes().iter().filter(|node| node.block.conv == Conv::Binary);
         let latent: Vec<_> = binary.map(|node| key(node, "weights")).collect();
         let recurrent = ["project", "rightward", "leftward"].map(|layer| head::key(layer, "weights"));
         let unbias = |beta: f64| 1.0 - beta.powf(step as f64);
-        for ((name, parameter), gradient) in network.parameters.iter().zip(gradients) {
-            let [mut first, mut second] =
-                ["first", "second"].map(|moment| self.moments[&format!("{name}.{moment}")].shallow_clone());
-            let _ = first.lerp_(gradient, 1.0 - BETAS.0);
+        let (kind, mut shards) = (self.kind, Vec::from_iter(shards.into_iter().map(Vec::into_iter)));
+        let updates = network.parameters.iter().map(|(name, parameter)| Update {
+            name,
+            parameter: parameter.detach(),
+            first: self.moments[&format!("{name}.first")].shallow_clone(),
+            second: self.moments[&format!("{name}.second")].shallow_clone(),
+            gradients: shards.iter_mut().filter_map(Iterator::next).collect(),
+        });
+        let updates: Vec<_> = updates.collect();
+        let apply = |Update { name, mut parameter, mut first, mut second, gradients }| {
+            let gradient =
+                gradients.into_iter().reduce(|mut total, other| total.g_add_(&other)).expect("a shard");
+            let _ = first.lerp_(&gradient, 1.0 - BETAS.0);
             let is_latent = latent.contains(name);
-            let muon = |rate| orthogonalised(&gradient.lerp(&first, BETAS.0), self.kind).g_mul_scalar_(rate);
+            let muon = |rate| orthogonalised(&gradient.lerp(&first, BETAS.0), kind).g_mul_scalar_(rate);
             let change = match schedule.optimiser {
                 Method::Muon if is_latent => muon(rate * LATENT_RATE),
                 Method::Muon if recurrent.contains(name) => {
-                    muon(rate * HEAD_RATE) + parameter.detach() * (rate * HEAD_DECAY)
+                    muon(rate * HEAD_RATE) + &parameter * (rate * HEAD_DECAY)
                 }
                 Method::Adam | Method::Muon => {
                     let _ = second.lerp_(&gradient.square(), 1.0 - BETAS.1);
@@ -61,15 +72,26 @@ impl Optimiser {
                 }
                 Method::Adamax => {
                     let _ = second.g_mul_scalar_(BETAS.1).clamp_min_tensor_(&gradient.abs());
-                    (&first / (second + EPSILON)).g_mul_scalar_(rate / unbias(BETAS.0))
+                    (&first / (&second + EPSILON)).g_mul_scalar_(rate / unbias(BETAS.0))
                 }
             };
-            let mut parameter = parameter.detach().g_sub_(&change);
+            parameter -= change;
             if is_latent {
                 let _ = parameter.clamp_(-1.0, 1.0);
             }
-        }
+        };
+        pool.install(|| updates.into_par_iter().with_max_len(1).for_each(apply));
     }
+}
+
+/// One parameter's share of a step, which a thread can own.
+struct Update<'a> {
+    name: &'a String,
+    parameter: Tensor,
+    first: Tensor,
+    second: Tensor,
+    /// From each shard.
+    gradients: Vec<Tensor>,
 }
 
 /// Muon's update (Jordan et al., 2024): the matrix of filters with its singular values brought near 1 by a

@@ -101,7 +101,7 @@ pub struct Loss {
 pub struct Schedule {
     pub images: u64,
     pub batch: usize,
-    /// Parts of a batch that run side by side, each with its own batch-norm statistics.
+    /// Parts of a batch that run side by side, each with its own width and batch-norm statistics.
     #[serde(default = "one")]
     pub shards: usize,
     pub optimiser: Method,
@@ -110,6 +110,9 @@ pub struct Schedule {
     /// The share of the run over which weights and activations harden from floats into bits.
     #[serde(default)]
     pub hardening: f64,
+    /// The share of the run, at its end, in which batch norm keeps the statistics that the model will have.
+    #[serde(default)]
+    pub frozen_norms: f64,
 }
 
 fn one() -> usize {
@@ -134,6 +137,10 @@ pub enum Decay {
 }
 
 impl Schedule {
+    pub fn shard_size(&self) -> usize {
+        self.batch / self.shards
+    }
+
     /// How binary the network is when the share `progress` of the run is done: 0 to 1.
     pub fn hardness(&self, progress: f64) -> f64 {
         if progress < self.hardening { progress / self.hardening } else { 1.0 }
@@ -194,6 +201,10 @@ impl Recipe {
         ensure!(
             (0.0..1.0).contains(&schedule.hardening),
             "schedule.hardening must be 0 or more, and under 1"
+        );
+        ensure!(
+            (0.0..1.0 - schedule.hardening).contains(&schedule.frozen_norms),
+            "schedule.frozen_norms must be 0 or more, and leave room for the hardening"
         );
         if let Decay::Steps { factor, every } = schedule.decay {
             ensure!(

@@ -6,7 +6,8 @@ mod graphs;
 use std::path::Path;
 
 use bcednet::model::container::Container;
-use bcednet::model::{Head, Model, Preprocessing};
+use bcednet::model::{Block, Graph, Head, Model, Preprocessing, Shortcut};
+use bcednet::picture::{self, AsGrey};
 use bcednet::{Extras, reference};
 use graphs::Rng;
 use proptest::prelude::*;
@@ -18,7 +19,7 @@ use crate::checkpoint::{self, Checkpoint, Header};
 use crate::forward::forward;
 use crate::network::{Float, Network, Statistics};
 use crate::recipe::Recipe;
-use crate::{export, score};
+use crate::{export, grow, score};
 
 /// Gives a fifth of the batch norms' scales a zero, and half of the rest a minus sign.
 fn scramble_norms(network: &Network, rng: &mut Rng) {
@@ -121,4 +122,32 @@ fn a_format_1_checkpoint_opens_whole_and_is_saved_with_a_checksum() {
     *bytes.last_mut().unwrap() ^= 1;
     std::fs::write(&saved, bytes).unwrap();
     assert!(Checkpoint::open(&saved).is_err_and(|error| error.to_string().contains("checksum")));
+}
+
+#[test]
+fn a_network_grown_from_a_checkpoint_starts_with_nearly_its_scores() {
+    let checkpoint = Checkpoint::open("assets/checkpoints/segment.safetensors".as_ref()).unwrap();
+    let recipe = &checkpoint.header.recipe;
+    let sample = picture::open("assets/samples/word.png").unwrap();
+    let size = recipe.graph.input();
+    let pictures = stack(&recipe.preprocessing.apply(&picture::resize(&sample.as_grey(), size)), size);
+    let classes = |blocks: Vec<Block>| {
+        let graph = Graph::new(size, blocks, None).unwrap();
+        let network = Network::new(&Recipe { graph, ..recipe.clone() }.architecture(), &[], 0, Device::Cpu);
+        grow::start_from(&checkpoint, &network)?;
+        let float =
+            Float { network: &network, statistics: Statistics::Batch, kind: Kind::Float, hardness: 1.0 };
+        anyhow::Ok(forward(&network.graph, &float, &pictures).pop().unwrap().argmax(3, false))
+    };
+    let (mut blocks, deep) = (recipe.graph.blocks(), recipe.graph.position("deep5").unwrap());
+    let before = classes(blocks.clone()).unwrap();
+    // The six blocks at the bottleneck are doubled, and a new one follows them.
+    blocks[deep - 5..=deep].iter_mut().for_each(|block| block.channels *= 2);
+    let shortcuts = vec![Shortcut { from: "deep5".into(), halve: false }];
+    blocks.insert(deep + 1, Block { name: "new".into(), shortcuts, ..blocks[deep].clone() });
+    blocks[deep + 2].shortcuts[0].from = "new".into();
+    let agreement = classes(blocks.clone()).unwrap().eq_tensor(&before).mean(Kind::Float).double_value(&[]);
+    assert!(agreement > 0.95 && before.count_nonzero(None).int64_value(&[]) > 400, "{agreement}");
+    blocks[deep - 1].channels = 192;
+    assert!(classes(blocks).unwrap_err().to_string().contains("deep4"));
 }

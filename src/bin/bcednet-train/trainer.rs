@@ -12,13 +12,15 @@ use crate::batch::{Batch, Feed};
 use crate::checkpoint::{self, Checkpoint, Progress};
 use crate::export::export;
 use crate::forward::forward;
-use crate::loss;
 use crate::network::{Float, Network, Statistics};
 use crate::optimiser::Optimiser;
 use crate::recipe::Recipe;
 use crate::score::{DevSet, run_float};
+use crate::{grow, loss};
 
 const STATISTICS_MOMENTUM: f64 = 0.05;
+/// The model's batch-norm statistics are the mean of this many shards', in f32.
+const SETTLING_SHARDS: u64 = 60;
 
 /// What a run needs besides its recipe. None of it changes what is learnt, but for the time budget.
 pub struct Settings {
@@ -91,7 +93,7 @@ impl<'a> Trainer<'a> {
                     recipe.alphabet.to_string().starts_with(&checkpoint.header.recipe.alphabet.to_string()),
                     "the recipe's alphabet must start with the checkpoint's"
                 );
-                checkpoint.restore(trainer.weights())?;
+                grow::start_from(&checkpoint, &trainer.network)?;
                 Ok(checkpoint.header.progress.images)
             };
             trainer.progress.images = load().with_context(|| from.display().to_string())?;
@@ -102,7 +104,9 @@ impl<'a> Trainer<'a> {
     fn resume(&mut self) -> Result<()> {
         let checkpoint = Checkpoint::open(&self.state_path())?;
         ensure!(checkpoint.header.recipe == *self.recipe, "it is from another recipe: choose another --out");
-        checkpoint.restore(self.weights().chain(&self.optimiser.moments))?;
+        for (name, tensor) in self.weights().chain(&self.optimiser.moments) {
+            tensor.detach().f_copy_(&checkpoint.tensor(name)?)?;
+        }
         self.progress = checkpoint.header.progress;
         Ok(())
     }
@@ -127,15 +131,23 @@ impl<'a> Trainer<'a> {
         std::thread::scope(|scope| {
             let (sender, batches) = sync_channel(2);
             let firsts = (first..).step_by(schedule.batch);
-            scope.spawn(move || firsts.map(|first| feed.batch(first)).try_for_each(|b| sender.send(b)));
+            let shards = |first: u64| {
+                let firsts = (first..).step_by(schedule.shard_size()).take(schedule.shards);
+                firsts.map(|first| feed.batch(first).to_device(settings.device)).collect()
+            };
+            scope.spawn(move || firsts.map(shards).try_for_each(|batch| sender.send(batch)));
 
             let (started, share_at_start) = (Instant::now(), self.progress.share);
             let (mut reported, mut recent) = (started, Vec::new());
             while self.progress.share < 1.0 {
+                let was_frozen = self.has_frozen_norms();
                 recent.push(self.step(batches.recv()?, &shard_pool));
                 let by_images = self.progress.share + schedule.batch as f64 / schedule.images as f64 + 1e-12;
                 let spent = settings.budget.map_or(0.0, |budget| started.elapsed().div_duration_f64(budget));
                 self.progress.share = by_images.max(share_at_start + spent * (1.0 - share_at_start)).min(1.0);
+                if self.has_frozen_norms() && !was_frozen {
+                    self.settle_norms(feed);
+                }
                 if reported.elapsed() >= settings.interval || self.progress.share == 1.0 {
                     let loss = Tensor::stack(&recent, 0).mean(None).double_value(&[]);
                     let rate = (recent.len() * schedule.batch) as f64 / reported.elapsed().as_secs_f64();
@@ -156,38 +168,48 @@ impl<'a> Trainer<'a> {
         })
     }
 
-    /// Learns from one batch, and returns the paper's loss on it.
-    fn step(&mut self, batch: Batch, shard_pool: &rayon::ThreadPool) -> Tensor {
+    fn has_frozen_norms(&self) -> bool {
+        self.progress.share >= 1.0 - self.recipe.schedule.frozen_norms
+    }
+
+    /// Estimates batch norm's statistics anew.
+    fn settle_norms(&self, feed: &Feed) {
+        for index in 0..SETTLING_SHARDS {
+            let statistics = Statistics::Tracked(1.0 / (index + 1) as f64);
+            let float = Float { network: &self.network, statistics, kind: Kind::Float, hardness: 1.0 };
+            let shard = feed.batch(self.progress.images + index * self.recipe.schedule.shard_size() as u64);
+            tch::no_grad(|| forward(&self.network.graph, &float, &shard.pictures));
+        }
+    }
+
+    /// Learns from one batch, and returns its loss without the side losses.
+    fn step(&mut self, shards: Vec<Batch>, shard_pool: &rayon::ThreadPool) -> Tensor {
         let (schedule, side_weight) = (&self.recipe.schedule, self.recipe.loss.side_weight);
-        let Settings { device, kind, .. } = *self.settings;
+        let (kind, is_frozen) = (self.settings.kind, self.has_frozen_norms());
         let (head, hardness) = (self.recipe.head, schedule.hardness(self.progress.share));
-        let shards: Vec<_> =
-            batch.split(schedule.shards, device).map(|shard| (self.network.share(), shard)).collect();
-        let learn = |(index, (network, batch)): (usize, (Network, Batch))| {
-            let statistics =
-                if index == 0 { Statistics::Tracked(STATISTICS_MOMENTUM) } else { Statistics::Batch };
-            let outputs = forward(
-                &network.graph,
-                &Float { network: &network, statistics, kind, hardness },
-                &batch.pictures,
-            );
-            let main = loss::main(head, &network, &outputs[outputs.len() - 1], &batch);
-            let sides = loss::sides(&network, &outputs, &batch);
-            drop(outputs);
-            let parameters: Vec<_> = network.parameters.values().collect();
-            let total = (&main + sides * side_weight) / schedule.shards as f64;
+        // Shards take turns, since their kinds of picture come round in turn too.
+        let tracked = self.progress.steps as usize % schedule.shards;
+        let learn = |(index, (network, shard)): (usize, (Network, Batch))| {
+            let statistics = match index {
+                _ if is_frozen => Statistics::Running,
+                _ if index == tracked => Statistics::Tracked(STATISTICS_MOMENTUM),
+                _ => Statistics::Batch,
+            };
+            let float = Float { network: &network, statistics, kind, hardness };
+            let outputs = forward(&network.graph, &float, &shard.pictures);
+            let main = loss::main(head, &network, &outputs[outputs.len() - 1], &shard);
+            let total =
+                (&main + loss::sides(&network, &outputs, &shard) * side_weight) / schedule.shards as f64;
+            let parameters = Vec::from_iter(network.parameters.values());
             (main.detach(), Tensor::run_backward(&[total], &parameters, false, false))
         };
-        let mut results: Vec<_> =
-            shard_pool.install(|| shards.into_par_iter().enumerate().map(learn).collect());
-        let (loss, mut gradients) = results.swap_remove(0);
-        for (_, others) in results {
-            gradients.iter_mut().zip(others).for_each(|(total, other)| *total += other);
-        }
+        let shards: Vec<_> = shards.into_iter().map(|shard| (self.network.share(), shard)).collect();
+        let (losses, gradients): (Vec<_>, Vec<_>) =
+            shard_pool.install(|| shards.into_par_iter().with_max_len(1).enumerate().map(learn).unzip());
         self.progress.steps += 1;
         self.progress.images += schedule.batch as u64;
         let rate = schedule.rate(self.progress.share);
-        self.optimiser.step(&self.network, &gradients, schedule, rate, self.progress.steps);
-        loss
+        self.optimiser.step(&self.network, gradients, schedule, rate, self.progress.steps, shard_pool);
+        Tensor::stack(&losses, 0).mean(None)
     }
 }

@@ -15,6 +15,8 @@ const PASSES: f64 = 30.0;
 const IMAGES: (u64, u64) = (10_000, 1_000_000);
 /// Of the rate that trains from nothing.
 const RATE_SHARE: f64 = 0.25;
+/// A short run needs many small steps.
+const MOST_SHARDS: usize = 2;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fine-tuning")]
@@ -55,10 +57,13 @@ impl Tuning {
             dev: whole(&self.dev)?,
             ..Data::default()
         };
+        let shards = recipe.schedule.shards.min(MOST_SHARDS);
         let schedule = Schedule {
             images: ((PASSES * labels.len() as f64 / self.crop_share) as u64).clamp(IMAGES.0, IMAGES.1),
             learning_rate: RATE_SHARE * recipe.schedule.learning_rate,
             hardening: 0.0,
+            batch: shards * recipe.schedule.shard_size(),
+            shards,
             ..recipe.schedule
         };
         Recipe {
