@@ -34,6 +34,15 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// Another handle on the same tensors.
+    pub fn share(&self) -> Self {
+        self.to_device(self.pictures.device())
+    }
+
+    pub fn bytes(&self) -> usize {
+        [&self.pictures, &self.labels].map(|all| all.numel() * all.kind().elt_size_in_bytes()).iter().sum()
+    }
+
     pub fn to_device(&self, device: Device) -> Self {
         let [pictures, labels] = [&self.pictures, &self.labels].map(|tensor| tensor.to_device(device));
         Self { pictures, labels, texts: self.texts.clone() }
@@ -172,6 +181,8 @@ impl Feed {
         let map = match self.head {
             Head::BrailleCells => return self.pages(first, size),
             Head::WordRegions => self.recipe.graph.output().size,
+            // A reader learns from the texts alone.
+            Head::Ctc => Size { height: 1, width: 1 },
             _ => size,
         };
         let prepare = |offset: usize| {

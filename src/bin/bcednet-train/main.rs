@@ -11,6 +11,7 @@ mod loss;
 mod network;
 mod optimiser;
 mod recipe;
+mod replay;
 mod score;
 #[cfg(test)]
 mod tests;
@@ -51,6 +52,12 @@ struct Args {
     /// Train on this many images, in place of the recipe's number
     #[arg(long, value_name = "N")]
     images: Option<NonZeroU64>,
+    /// Harden over this share of the run, in place of the recipe's
+    #[arg(long, value_name = "SHARE")]
+    hardening: Option<f64>,
+    /// Train at this rate, in place of the recipe's
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f64>,
     /// Squeeze what is left of the schedule into this time
     #[arg(long, value_parser = minutes)]
     minutes: Option<Duration>,
@@ -66,6 +73,9 @@ struct Args {
     /// auto takes bf16 on CUDA or a CPU that has it, else f32
     #[arg(long, value_enum, default_value = "auto")]
     precision: Precision,
+    /// While rendering lags, show earlier batches again from this much memory. Runs then differ from each other
+    #[arg(long, value_name = "GIGABYTES", default_value_t = 0)]
+    replay: usize,
     /// CPU threads [default: all]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -101,9 +111,12 @@ fn cpu_has_bf16() -> bool {
 fn run(args: Args) -> Result<()> {
     let mut recipe = args.tuning.apply(Recipe::open(&args.recipe)?, args.from.as_deref())?;
     recipe.schedule.images = args.images.map_or(recipe.schedule.images, u64::from);
+    recipe.schedule.hardening = args.hardening.unwrap_or(recipe.schedule.hardening);
+    recipe.schedule.learning_rate = args.learning_rate.unwrap_or(recipe.schedule.learning_rate);
     if let Some(factor) = args.width {
         recipe.scale_width(factor)?;
     }
+    let recipe = recipe.checked()?;
     let device = if args.device == Processor::Cpu { Device::Cpu } else { Device::cuda_if_available() };
     ensure!(args.device != Processor::Cuda || device.is_cuda(), "libtorch finds no CUDA device");
     let kind = match args.precision {
@@ -120,6 +133,7 @@ fn run(args: Args) -> Result<()> {
         device,
         kind,
         threads: rayon::current_num_threads(),
+        replay_bytes: args.replay.saturating_mul(1 << 30),
         budget: args.minutes,
         interval: args.every,
     };

@@ -132,8 +132,7 @@ impl Arithmetic for Float<'_> {
         let bits = values.hardtanh();
         let mut forward = bits.detach();
         if self.hardness < 1.0 {
-            let hard = forward.copy().gt_(0.0).g_mul_scalar_(2.0);
-            let _ = forward.g_add_scalar_(1.0).lerp_(&hard, self.hardness);
+            let _ = forward.lerp_(&forward.sign(), self.hardness).g_add_scalar_(1.0);
         } else {
             let _ = forward.gt_(0.0).g_mul_scalar_(2.0);
         }

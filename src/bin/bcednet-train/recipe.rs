@@ -182,6 +182,7 @@ impl Recipe {
             self.head != Head::BrailleCells || (loss.sides.is_empty() && data.dev.is_empty()),
             "a Braille recipe takes no loss.sides or data.dev: score it with `bcednet eval braille`"
         );
+        ensure!(self.head != Head::Ctc || loss.sides.is_empty(), "a reader's recipe takes no loss.sides");
         ensure!(loss.sides.is_empty() || loss.side_weight > 0.0, "loss.sides needs a loss.side_weight");
         ensure!((0.0..=1.0).contains(&data.crop_share), "data.crop_share must be 0 to 1");
         ensure!((0.0..=1.0).contains(&data.handwriting), "data.handwriting must be 0 to 1");

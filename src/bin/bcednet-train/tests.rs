@@ -112,7 +112,7 @@ fn a_format_1_checkpoint_opens_whole_and_is_saved_with_a_checksum() {
     );
     let network = Network::new(&recipe.architecture(), &recipe.loss.sides, 0, Device::Cpu);
     let weights = || network.parameters.iter().chain(&network.statistics);
-    checkpoint.restore(weights()).unwrap();
+    grow::start_from(&checkpoint, &network).unwrap();
     checkpoint::save(&saved, recipe, *progress, weights(), Kind::BFloat16).unwrap();
     assert_eq!(Checkpoint::open(&saved).unwrap().header.recipe, *recipe);
 

@@ -15,6 +15,7 @@ use crate::forward::forward;
 use crate::network::{Float, Network, Statistics};
 use crate::optimiser::Optimiser;
 use crate::recipe::Recipe;
+use crate::replay::Replay;
 use crate::score::{DevSet, run_float};
 use crate::{grow, loss};
 
@@ -22,7 +23,7 @@ const STATISTICS_MOMENTUM: f64 = 0.05;
 /// The model's batch-norm statistics are the mean of this many shards', in f32.
 const SETTLING_SHARDS: u64 = 60;
 
-/// What a run needs besides its recipe. None of it changes what is learnt, but for the time budget.
+/// What a run needs besides its recipe. None of it changes what is learnt, but for the budget and the replay.
 pub struct Settings {
     pub out: PathBuf,
     pub materials: PathBuf,
@@ -31,6 +32,8 @@ pub struct Settings {
     pub device: Device,
     pub kind: Kind,
     pub threads: usize,
+    /// Memory for batches that are shown again while the renderer lags.
+    pub replay_bytes: usize,
     /// The rest of the schedule is squeezed into this time if need be.
     pub budget: Option<Duration>,
     /// How often to report and to save the state.
@@ -68,9 +71,9 @@ pub fn train(recipe: &Recipe, settings: &Settings) -> Result<()> {
     );
     eprintln!("data: {}", feed.description);
     trainer.run(&feed, &dev)?;
-    let model = export(&trainer.network, recipe, &feed, &dev, trainer.progress.images)?;
     let path = |kind: &str| settings.out.join(format!("{}{kind}.safetensors", recipe.name));
     checkpoint::save(&path("-float"), recipe, trainer.progress, trainer.weights(), Kind::BFloat16)?;
+    let model = export(&trainer.network, recipe, &feed, &dev, trainer.progress.images)?;
     checkpoint::replace(&path(""), &model.to_bytes())?;
     println!("{}", path("").display());
     Ok(())
@@ -129,11 +132,12 @@ impl<'a> Trainer<'a> {
             .build()?;
         let (first, architecture) = (self.progress.images, self.recipe.architecture());
         std::thread::scope(|scope| {
-            let (sender, batches) = sync_channel(2);
+            let (sender, rendered) = sync_channel(2);
+            let mut batches = Replay::new(rendered, settings.replay_bytes);
             let firsts = (first..).step_by(schedule.batch);
             let shards = |first: u64| {
-                let firsts = (first..).step_by(schedule.shard_size()).take(schedule.shards);
-                firsts.map(|first| feed.batch(first).to_device(settings.device)).collect()
+                let shard = |index| feed.batch(first + (index * schedule.shard_size()) as u64);
+                (0..schedule.shards).into_par_iter().map(shard).collect()
             };
             scope.spawn(move || firsts.map(shards).try_for_each(|batch| sender.send(batch)));
 
@@ -141,7 +145,7 @@ impl<'a> Trainer<'a> {
             let (mut reported, mut recent) = (started, Vec::new());
             while self.progress.share < 1.0 {
                 let was_frozen = self.has_frozen_norms();
-                recent.push(self.step(batches.recv()?, &shard_pool));
+                recent.push(self.step(batches.next()?, &shard_pool));
                 let by_images = self.progress.share + schedule.batch as f64 / schedule.images as f64 + 1e-12;
                 let spent = settings.budget.map_or(0.0, |budget| started.elapsed().div_duration_f64(budget));
                 self.progress.share = by_images.max(share_at_start + spent * (1.0 - share_at_start)).min(1.0);
@@ -155,7 +159,14 @@ impl<'a> Trainer<'a> {
                     let state = self.weights().chain(&self.optimiser.moments);
                     checkpoint::save(&self.state_path(), self.recipe, self.progress, state, Kind::Float)?;
                     let Progress { share, images, .. } = self.progress;
-                    eprintln!("{:5.1}%  {images} images, {rate:.0} a second, loss {loss:.4}", 100.0 * share);
+                    let replayed = match batches.repeats * schedule.batch as u64 {
+                        0 => String::new(),
+                        count => format!(" ({count} replayed)"),
+                    };
+                    eprintln!(
+                        "{:5.1}%  {images} images{replayed}, {rate:.0} a second, loss {loss:.4}",
+                        100.0 * share
+                    );
                     let hardness = schedule.hardness(share);
                     for set in dev.iter().filter(|_| share < 1.0) {
                         let run = |pictures: &[i8], size| run_float(&self.network, hardness, pictures, size);
@@ -195,6 +206,7 @@ impl<'a> Trainer<'a> {
                 _ if index == tracked => Statistics::Tracked(STATISTICS_MOMENTUM),
                 _ => Statistics::Batch,
             };
+            let shard = shard.to_device(network.device());
             let float = Float { network: &network, statistics, kind, hardness };
             let outputs = forward(&network.graph, &float, &shard.pictures);
             let main = loss::main(head, &network, &outputs[outputs.len() - 1], &shard);

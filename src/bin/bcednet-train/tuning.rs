@@ -17,6 +17,7 @@ const IMAGES: (u64, u64) = (10_000, 1_000_000);
 const RATE_SHARE: f64 = 0.25;
 /// A short run needs many small steps.
 const MOST_SHARDS: usize = 2;
+const LARGEST_SHARD: usize = 24;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fine-tuning")]
@@ -62,7 +63,7 @@ impl Tuning {
             images: ((PASSES * labels.len() as f64 / self.crop_share) as u64).clamp(IMAGES.0, IMAGES.1),
             learning_rate: RATE_SHARE * recipe.schedule.learning_rate,
             hardening: 0.0,
-            batch: shards * recipe.schedule.shard_size(),
+            batch: shards * recipe.schedule.shard_size().min(LARGEST_SHARD),
             shards,
             ..recipe.schedule
         };
