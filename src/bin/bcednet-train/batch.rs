@@ -8,19 +8,19 @@ use bcednet::model::Head;
 use bcednet::ocr::REGION_LABELS;
 use bcednet::ocr::score::has_scenes;
 use bcednet::picture;
-use bcednet::synth::braille::{Page, RealPages, render_tile};
+use bcednet::synth::braille::{Page, RealPages, on_photograph, render_tile};
 use bcednet::synth::{
     Fonts, Materials, RealCrops, RealScenes, Sample, render_line, render_scene, render_word,
 };
 use rayon::prelude::*;
-use tch::{Device, Tensor};
+use tch::{Device, Kind, Tensor};
 
 use crate::recipe::Recipe;
 
 /// One in this many of a reader's shards is of lines, not words.
 const LINE_SHARD: u64 = 6;
-/// One in this many of a Braille detector's real samples is from a photograph without Braille, if it has any.
-const PHOTO_TURN: u64 = 7;
+/// One in this many of a Braille detector's real samples is from a photograph of something else, if it has any.
+const PHOTO_TURN: u64 = 6;
 
 /// One shard of a step: pictures of one size.
 pub struct Batch {
@@ -138,7 +138,8 @@ impl Feed {
 
     fn page(&self, size: Size, index: u64) -> Page {
         let ((index, is_real), seed) = (self.choose(index), self.recipe.data.seed);
-        let photo = || self.scenes.sample(size, seed, index).map(|scene| Page::blank(scene.picture));
+        let photo =
+            || self.scenes.sample(size, seed, index).map(|scene| on_photograph(scene.picture, seed, index));
         let real = || {
             index
                 .is_multiple_of(PHOTO_TURN)
@@ -208,12 +209,12 @@ impl Feed {
         let (map, count) = (self.recipe.graph.output().size, self.recipe.schedule.shard_size());
         let prepare = |offset: usize| {
             let page = self.page(size, first + offset as u64);
-            (self.recipe.preprocessing.apply(&page.picture), page.targets(map))
+            let targets = Tensor::from_slice(page.targets(map).as_flattened());
+            // Targets are most of a batch's bytes.
+            (self.recipe.preprocessing.apply(&page.picture), targets.to_kind(Kind::Half))
         };
         let (inputs, targets): (Vec<_>, Vec<_>) = (0..count).into_par_iter().map(prepare).unzip();
-        let shape = [count, map.height, map.width].map(|side| side as i64);
-        let labels =
-            Tensor::from_slice(targets.concat().as_flattened()).view([shape[0], shape[1], shape[2], -1]);
+        let labels = Tensor::stack(&targets, 0).view([count as i64, map.height as i64, map.width as i64, -1]);
         Batch { pictures: stack(&inputs.concat(), size), labels, texts: vec![Vec::new(); count] }
     }
 }

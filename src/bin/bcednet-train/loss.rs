@@ -19,7 +19,7 @@ const EDGE_WEIGHT: f64 = 3.0;
 pub fn main(head: Head, network: &Network, last: &Tensor, batch: &Batch) -> Tensor {
     match head {
         Head::Ctc => ctc(network, last, batch),
-        Head::BrailleCells => braille(&last.to_kind(Kind::Float), &batch.labels),
+        Head::BrailleCells => braille(&last.to_kind(Kind::Float), &batch.labels.to_kind(Kind::Float)),
         Head::PixelClasses | Head::WordRegions => cross_entropy(last, &batch.labels),
         other => unreachable!("{other:?} has no loss"),
     }

@@ -1,14 +1,21 @@
 //! Braille for a detector to learn from: rendered pages and signs, and parts of real pages.
 
 mod dots;
+mod embossed;
+mod grid;
+mod lookalikes;
 mod real;
 mod render;
+mod sign;
+mod surface;
+mod text;
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use image::GrayImage;
 pub use real::RealPages;
 pub use render::{render_page, render_tile};
+pub use sign::on_photograph;
 
 use super::Rng;
 use super::scene::pixels_in;
@@ -19,6 +26,8 @@ use crate::geometry::{Quad, Size};
 /// that seem lit from within a right angle of this bearing, clockwise from the top. The rest it reads in the
 /// picture turned by half.
 const LIGHT: f32 = -0.44;
+/// Dots on one side alone are read under light that is this far from the usual, a little more than a right angle.
+const ONE_SIDED_LIGHT: f32 = 1.83;
 
 /// Cell widths, in pixels, that the detector reads; and those, around them, about which it is taught nothing.
 const READ: [(f32, f32); 2] = [(13.0, 34.0), (9.0, 46.0)];
