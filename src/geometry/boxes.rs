@@ -96,10 +96,15 @@ pub(crate) fn chains(words: &[Quad], gap: f32) -> Vec<Vec<usize>> {
         let near = index.locate_in_envelope_intersecting(reach).map(|other| other.data);
         links.extend(near.filter_map(|other| Some((advance(word, words[other], gap)?, at, other))));
     }
+    resolve_links(links, words.len())
+}
+
+/// Chains of `count` items, from links of a distance, an item and its successor. The shortest links win.
+pub(super) fn resolve_links(mut links: Vec<(f32, usize, usize)>, count: usize) -> Vec<Vec<usize>> {
     links.sort_by(|a, b| a.0.total_cmp(&b.0));
-    // Each word's successor, and the word at the other end of a phrase that it ends.
-    let (mut next, mut follows) = (vec![None; words.len()], vec![false; words.len()]);
-    let mut other_end = Vec::from_iter(0..words.len());
+    // Each item's successor, and the item at the other end of a chain that it ends.
+    let (mut next, mut follows) = (vec![None; count], vec![false; count]);
+    let mut other_end = Vec::from_iter(0..count);
     for (_, from, to) in links {
         // Words round a seal would close into a ring.
         if next[from].is_none() && !follows[to] && other_end[from] != to {
@@ -108,5 +113,5 @@ pub(crate) fn chains(words: &[Quad], gap: f32) -> Vec<Vec<usize>> {
         }
     }
     let chain = |first: usize| std::iter::successors(Some(first), |&at| next[at]).collect();
-    (0..words.len()).filter(|&at| !follows[at]).map(chain).collect()
+    (0..count).filter(|&at| !follows[at]).map(chain).collect()
 }

@@ -2,11 +2,14 @@
 
 mod boxes;
 mod quad;
+mod ribbon;
 mod rotation;
 mod size;
 
 pub(crate) use boxes::{Boxes, are_parallel, chains, clashes, mean_angle, suppress};
 pub use quad::{Point, Quad};
+pub(crate) use ribbon::Rib;
+pub use ribbon::Ribbon;
 pub use rotation::Rotation;
 pub use size::Size;
 #[doc(hidden)]

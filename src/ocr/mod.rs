@@ -10,6 +10,8 @@ pub(crate) mod fake;
 mod group;
 mod layout;
 mod orient;
+#[doc(hidden)]
+pub mod output;
 mod photo;
 mod reading;
 mod recognise;

@@ -1,8 +1,11 @@
 //! A picture that shapes and blocks of text are painted on.
 
+use glam::Vec2;
 use tiny_skia::{FillRule, Mask, Path, PathBuilder, Rect, Stroke, Transform};
 
-use super::materials::EM;
+use super::labels::Labels;
+use super::materials::{EM, Kind, Role};
+use super::phrase::Phrase;
 use super::plane::Plane;
 use super::style::Style;
 use super::{Materials, Medium, Rng, words};
@@ -10,7 +13,7 @@ use crate::geometry::{Point, Quad, Size};
 
 pub(super) struct Canvas {
     pub plane: Plane,
-    pub words: Vec<(Quad, String)>,
+    pub labels: Labels,
     /// Where there are blocks of text already.
     taken: Vec<Quad>,
 }
@@ -26,7 +29,7 @@ pub(super) fn placed(rectangle: Rect, place: Transform) -> Quad {
 
 impl Canvas {
     pub fn new(plane: Plane) -> Self {
-        Self { plane, words: Vec::new(), taken: Vec::new() }
+        Self { plane, labels: Labels::default(), taken: Vec::new() }
     }
 
     /// Signs or print on a cluttered ground.
@@ -40,7 +43,7 @@ impl Canvas {
             let patch = Plane::from_patch(photo, [left, top], [reach; 2], shape);
             canvas.plane = if upright { patch } else { Plane::from_fn(size, |x, y| patch.at(y, x)) };
         }
-        let (angle, places) = (rng.orientation(), size.area().div_ceil(160 * 160));
+        let (angle, places) = (rng.orientation(), (size.area() / (160 * 160)).max(1));
         for _ in 0..rng.below(if medium == Medium::Sign { 4 * places } else { 2 * places }) {
             canvas.clutter(angle, rng);
         }
@@ -102,9 +105,19 @@ impl Canvas {
         let (em, lines, length) = match medium {
             Medium::Print => (rng.log_uniform(10.0, 36.0), 1 + rng.below(12), 4 + rng.below(36)),
             _ if rng.chance(0.08) => (rng.log_uniform(70.0, 260.0), 1, 1 + rng.below(6)),
-            _ => (rng.log_uniform(11.0, 64.0), 1 + rng.below(2) * rng.below(5), 1 + rng.below(18)),
+            _ if rng.chance(0.18) => (rng.log_uniform(2.5, 9.0), 1 + rng.below(3), 1 + rng.below(18)),
+            _ => (rng.log_uniform(9.0, 56.0), 1 + rng.below(2) * rng.below(5), 1 + rng.below(18)),
         };
-        let Some((glyphs, words)) = set_lines(lines, length, medium, materials, rng) else { return };
+        let phrases = set_lines(lines, length, medium, materials, rng);
+        let width = phrases.iter().map(|(phrase, at)| at.sx * phrase.width()).fold(EM, f32::max);
+        let bend = match medium {
+            Medium::Print => Bend { curvature: 0.0, depth: 0.0, shear: 0.0 },
+            _ => Bend::new(width, lines, rng),
+        };
+        let bent = |at: Transform, point: Vec2| bend.apply(moved(point.into(), at).into());
+        let mut glyphs = PathBuilder::new();
+        phrases.iter().for_each(|(phrase, at)| phrase.draw(&mut glyphs, |point| bent(*at, point), |_| true));
+        let Some(glyphs) = glyphs.finish() else { return };
         let (inked, stretch) =
             (glyphs.bounds(), if medium == Medium::Sign { (rng.bell(0.16) - 0.05).exp() } else { 1.0 });
         let Some(panel) = inked.outset(rng.range(0.15..1.0) * EM, rng.range(0.1..0.7) * EM) else { return };
@@ -141,45 +154,96 @@ impl Canvas {
             _ => {}
         }
         self.paint(&glyphs, None, place, ink);
-        self.words.extend(words.into_iter().map(|(rectangle, text)| (placed(rectangle, place), text)));
+        if let Some((first, at)) = phrases.first().filter(|_| rng.chance(0.2)) {
+            let reach = rng.range(0.15..0.5) * EM - (at.ty + at.sy * first.top);
+            let stroke = rng.range(0.03..0.15) * EM;
+            for rule in [-reach, reach].into_iter().filter_map(|y| bend.rule(y, width)) {
+                self.paint(&rule, Some(stroke), place, ink);
+            }
+        }
+        for (phrase, at) in &phrases {
+            phrase.label(&mut self.labels, |point| moved(bent(*at, point).into(), place).into());
+        }
     }
 }
 
-/// The glyphs of lines of about `length` characters, and each word's box.
+/// Lines of about `length` characters, centred on the origin, and where each is put.
 fn set_lines(
     lines: usize,
     length: usize,
     medium: Medium,
     materials: &Materials,
     rng: &mut Rng,
-) -> Option<(Path, Vec<(Rect, String)>)> {
-    let (mut style, mut glyphs, mut boxes) =
-        (Style::any(materials, medium, rng), PathBuilder::new(), Vec::new());
-    let (leading, is_table) =
-        (rng.range(if medium == Medium::Print { 1.05 } else { 0.92 }..1.6) * EM, rng.chance(0.15));
-    for line in 0..lines {
-        if rng.chance(0.15) {
-            style = Style::any(materials, medium, rng);
+) -> Vec<(Phrase, Transform)> {
+    let choose = |rng: &mut Rng| match rng.chance(if medium == Medium::Sign { 0.2 } else { 0.0 }) {
+        true => {
+            let kind = rng.weighted(&[(Kind::Display, 6), (Kind::Script, 3), (Kind::DotMatrix, 1)]);
+            Style::new(materials.typefaces.pick(Role::Of(kind), rng), medium, rng)
         }
-        let mut pen = rng.sometimes(0.3, EM);
+        false => Style::any(materials, medium, rng),
+    };
+    let (mut style, mut phrases, mut bottom) = (choose(rng), Vec::new(), 0.0);
+    let (spacing, is_centred) = (rng.log_uniform(0.06, 0.7) * EM, rng.chance(0.6));
+    let size_spread = if medium == Medium::Sign && rng.chance(0.4) { 0.4 } else { 0.0 };
+    for _ in 0..lines {
+        if rng.chance(0.15) {
+            style = choose(rng);
+        }
+        let size = rng.bell(size_spread).exp();
         let write = if rng.chance(0.12) { words::postal } else { words::line };
-        let mut text = write(length + rng.below(3), materials, rng);
-        if rng.chance(0.08) {
+        let mut text = write((length as f32 / size).ceil() as usize + rng.below(2), materials, rng);
+        if length > 2 && rng.chance(0.08) {
             // A lone character is the easiest to miss.
             text = format!("{} {text}", words::line(1, materials, rng));
         }
-        for word in style.drawable(&text).split_whitespace() {
-            let (placed, width) = style.set(word, rng);
-            let mut outline = PathBuilder::new();
-            placed.iter().for_each(|glyph| outline.push_path(&glyph.outline));
-            let outline =
-                outline.finish()?.transform(Transform::from_translate(pen, line as f32 * leading))?;
-            let tight = outline.compute_tight_bounds()?;
-            // A lone dash or dot gets the box of a small letter.
-            boxes.push((tight.outset(0.0, (0.22 * EM - tight.height() / 2.0).max(0.0))?, word.to_owned()));
-            glyphs.push_path(&outline);
-            pen += width + style.space * if is_table { rng.range(1.0..6.0) } else { rng.range(0.85..1.05) };
+        let Some(phrase) = Phrase::set(&text, &style, rng) else { continue };
+        let baseline = bottom - size * phrase.top;
+        let left = -0.5 * if is_centred { size * phrase.width() } else { 0.55 * EM * length as f32 };
+        bottom = baseline + size * phrase.bottom + spacing;
+        phrases.push((phrase, Transform::from_row(size, 0.0, 0.0, size, left, baseline)));
+    }
+    phrases.into_iter().map(|(phrase, place)| (phrase, place.post_translate(0.0, -bottom / 2.0))).collect()
+}
+
+/// How a sign's lines are bent: round an arc, and into the distance.
+struct Bend {
+    /// One over the radius, and positive where the middle is raised.
+    curvature: f32,
+    /// How much farther away the sign is for each unit to the right.
+    depth: f32,
+    /// How far it drops for each unit to the right, with its stems upright.
+    shear: f32,
+}
+
+impl Bend {
+    fn new(width: f32, lines: usize, rng: &mut Rng) -> Self {
+        let turn = match rng.chance(0.3) && width > 2.0 * EM {
+            true => rng.log_uniform(0.35, 3.6) * if rng.chance(0.65) { 1.0 } else { -1.0 },
+            false => 0.0,
+        };
+        let sharpest = 1.0 / (EM * (0.8 + 1.2 * lines as f32));
+        Self {
+            curvature: (turn / width).clamp(-sharpest, sharpest),
+            depth: rng.sometimes(0.3, 0.3) / width,
+            shear: rng.sometimes(0.25, 0.18),
         }
     }
-    Some((glyphs.finish()?, boxes))
+
+    fn apply(&self, Vec2 { mut x, mut y }: Vec2) -> Vec2 {
+        if self.curvature != 0.0 {
+            let (radius, (sin, cos)) = (self.curvature.recip(), (x * self.curvature).sin_cos());
+            (x, y) = ((radius - y) * sin, radius - (radius - y) * cos);
+        }
+        Vec2::new(x, y + self.shear * x) / (1.0 + self.depth * x).max(0.3)
+    }
+
+    /// A rule that runs beside the lines, as the rim of a seal does.
+    fn rule(&self, y: f32, width: f32) -> Option<Path> {
+        let mut path = PathBuilder::new();
+        for step in 0..=24 {
+            let Vec2 { x, y } = self.apply(Vec2::new((step as f32 / 24.0 - 0.5) * (width + 2.0 * EM), y));
+            if step == 0 { path.move_to(x, y) } else { path.line_to(x, y) }
+        }
+        path.finish()
+    }
 }

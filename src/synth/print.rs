@@ -66,7 +66,7 @@ impl Process {
 }
 
 /// Darkens partly covered pixels, or lightens them where the `amount` is negative.
-fn spread(ink: &mut Plane, amount: f32) {
+pub(super) fn spread(ink: &mut Plane, amount: f32) {
     ink.map(|coverage| coverage + amount * coverage * (1.0 - coverage));
 }
 
@@ -79,7 +79,7 @@ fn tone(ink: &mut Plane, inverted: f64, rng: &mut Rng) -> f32 {
     contrast
 }
 
-fn screen(mut ink: Plane, rng: &mut Rng) -> Plane {
+pub(super) fn screen(mut ink: Plane, rng: &mut Rng) -> Plane {
     spread(&mut ink, rng.range(-0.4..0.8));
     if rng.chance(0.3) {
         // Subpixel rendering, seen in grey.
@@ -105,7 +105,7 @@ fn screen(mut ink: Plane, rng: &mut Rng) -> Plane {
 }
 
 /// Ink on paper, under a scanner or a camera that gives it `em` pixels to the em.
-fn photographed(mut ink: Plane, em: f32, materials: &Materials, rng: &mut Rng) -> Plane {
+pub(super) fn photographed(mut ink: Plane, em: f32, materials: &Materials, rng: &mut Rng) -> Plane {
     let contrast = tone(&mut ink, 0.08, rng);
     if rng.chance(0.2) {
         paint::texture(&mut ink, contrast * rng.range(0.01..0.07), materials, rng);
@@ -118,7 +118,7 @@ fn photographed(mut ink: Plane, em: f32, materials: &Materials, rng: &mut Rng) -
     ink
 }
 
-fn thresholded(ink: &Plane, em: f32, rng: &mut Rng) -> Plane {
+pub(super) fn thresholded(ink: &Plane, em: f32, rng: &mut Rng) -> Plane {
     let (mut scan, size) = (ink.blurred([rng.range(0.3..0.026 * em); 2]), ink.size);
     let level = rng.range(0.22..0.46) * scan.range().1.max(0.3);
     let grain = Plane::noise(size, size, rng.range(0.05..0.33) * level, rng);
@@ -133,7 +133,7 @@ fn thresholded(ink: &Plane, em: f32, rng: &mut Rng) -> Plane {
     scan
 }
 
-fn thermal(mut ink: Plane, rng: &mut Rng) -> Plane {
+pub(super) fn thermal(mut ink: Plane, rng: &mut Rng) -> Plane {
     // A head's elements are on or off, and some are weak.
     let (size, hardness) = (ink.size, rng.range(1.5..5.0));
     ink.map(|coverage| (0.5 + hardness * (coverage - 0.35)).clamp(0.0, 1.0));

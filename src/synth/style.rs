@@ -1,9 +1,12 @@
 //! Typography: a typeface with its spacing, and the glyphs of a line set in it.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use tiny_skia::{Path, Transform};
 
 use super::handwriting::Writer;
-use super::materials::{EM, Kind, Role, Typeface};
+use super::materials::{EM, Glyph, Kind, Role, Typeface};
 use super::{Materials, Medium, Rng};
 
 /// A glyph in the plane of the sign.
@@ -27,6 +30,8 @@ pub(super) struct Style<'a> {
     /// Whether each glyph starts on a whole pixel of that size.
     whole_advances: bool,
     writer: Option<Writer<'a>>,
+    /// Those drawn so far, since a page has each many times.
+    glyphs: RefCell<BTreeMap<char, Option<Glyph>>>,
 }
 
 impl<'a> Style<'a> {
@@ -54,12 +59,14 @@ impl<'a> Style<'a> {
             hinted_size: None,
             whole_advances: false,
             writer: None,
+            glyphs: RefCell::default(),
         }
     }
 
     /// The same on a screen, at one of the hinted sizes.
     pub fn hinted(self, size: u8, whole_advances: bool) -> Self {
-        Self { hinted_size: Some(size), whole_advances, tracking: self.tracking.max(0.0), ..self }
+        let (tracking, glyphs) = (self.tracking.max(0.0), RefCell::default());
+        Self { hinted_size: Some(size), whole_advances, tracking, glyphs, ..self }
     }
 
     /// Mostly a handwriting or script face. Other faces pass for block letters once they wobble.
@@ -83,6 +90,7 @@ impl<'a> Style<'a> {
             hinted_size: None,
             whole_advances: false,
             writer: Some(Writer::new(is_cursive, materials, rng)),
+            glyphs: RefCell::default(),
         }
     }
 
@@ -126,6 +134,11 @@ impl<'a> Style<'a> {
         String::from_iter(text.chars().map(in_case).filter(is_drawn)).trim().into()
     }
 
+    pub fn glyph(&self, character: char) -> Option<Glyph> {
+        let draw = || self.typeface.font.glyph(character, self.hinted_size);
+        self.glyphs.borrow_mut().entry(character).or_insert_with(draw).clone()
+    }
+
     /// The glyphs of one line from the origin, and its width. A tab is a wide gap.
     pub fn set(&self, text: &str, rng: &mut Rng) -> (Vec<Placed>, f32) {
         let (mut placed, mut pen, mut starts_word) = (Vec::new(), 0.0, false);
@@ -137,8 +150,7 @@ impl<'a> Style<'a> {
                 continue;
             }
             let form = if self.typographic { typographic(previous, character, next, rng) } else { character };
-            let glyph = |character| self.typeface.font.glyph(character, self.hinted_size);
-            let Some(glyph) = glyph(form).or_else(|| glyph(character)) else { continue };
+            let Some(glyph) = self.glyph(form).or_else(|| self.glyph(character)) else { continue };
             let written = self.writer.as_ref().and_then(|writer| writer.write(character, &glyph, pen, rng));
             let glyph = written.unwrap_or(glyph);
             let scale = if placed.is_empty() && character.is_uppercase() { self.initial } else { 1.0 };

@@ -32,6 +32,7 @@ pub(crate) fn load(engine: &Engine, model: Model, wanted: Head) -> Result<Networ
         Head::PixelClasses => "labels pixels",
         Head::Ctc => "reads lines",
         Head::WordRegions => "finds words",
+        Head::TextLines => "finds lines",
         Head::BrailleCells => "finds Braille cells",
     };
     Err(Error::Input(match model.provenance.images {

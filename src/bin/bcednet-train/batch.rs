@@ -8,10 +8,11 @@ use bcednet::model::Head;
 use bcednet::ocr::REGION_LABELS;
 use bcednet::ocr::score::has_scenes;
 use bcednet::picture;
-use bcednet::synth::braille::{Page, RealPages, on_photograph, render_tile};
+use bcednet::synth::braille::{self, Page, RealPages, on_photograph};
 use bcednet::synth::{
-    Fonts, Materials, RealCrops, RealScenes, Sample, render_line, render_scene, render_word,
+    Fonts, Materials, RealCrops, RealScenes, Sample, Scene, render_line, render_tile, render_word,
 };
+use image::GrayImage;
 use rayon::prelude::*;
 use tch::{Device, Kind, Tensor};
 
@@ -26,8 +27,8 @@ const PHOTO_TURN: u64 = 6;
 pub struct Batch {
     /// Images × rows × columns × 1.
     pub pictures: Tensor,
-    /// Images × rows × columns: each pixel's class, or −1 where it is not known. For Braille there is a fourth
-    /// axis, of [targets](Page::targets).
+    /// Images × rows × columns: each pixel's class, or −1 where it is not known. For Braille and for lines there
+    /// is a fourth axis, of [their](Page::targets) [targets](Scene::targets).
     pub labels: Tensor,
     /// Each image's text, as classes.
     pub texts: Vec<Vec<i64>>,
@@ -94,7 +95,7 @@ impl Feed {
             let path = data.join(folder);
             let count = match head {
                 Head::BrailleCells if !has_scenes(&path) => pages.add(&path),
-                Head::BrailleCells | Head::WordRegions => scenes.add(&path),
+                Head::BrailleCells | Head::WordRegions | Head::TextLines => scenes.add(&path),
                 _ => crops.add(&path),
             };
             let count = count.context("the pictures to train on")?;
@@ -147,7 +148,7 @@ impl Feed {
                 .flatten()
                 .or_else(|| self.pages.sample(size, seed, index))
         };
-        let rendered = || Some(render_tile(self.materials.as_ref()?, size, seed, index));
+        let rendered = || Some(braille::render_tile(self.materials.as_ref()?, size, seed, index));
         is_real
             .then(real)
             .flatten()
@@ -156,14 +157,18 @@ impl Feed {
             .expect("pages, photographs or materials")
     }
 
+    fn scene(&self, size: Size, index: u64) -> Scene {
+        let ((index, is_real), seed) = (self.choose(index), self.recipe.data.seed);
+        let photo = is_real.then(|| self.scenes.sample(size, seed, index)).flatten();
+        let scene = photo.or_else(|| Some(render_tile(self.materials.as_ref()?, size, seed, index)));
+        scene.expect("photographs or materials")
+    }
+
     fn sample(&self, size: Size, index: u64) -> Sample {
-        let ((index, is_crop), data) = (self.choose(index), &self.recipe.data);
         if self.head == Head::WordRegions {
-            let photo = is_crop.then(|| self.scenes.sample(size, data.seed, index)).flatten();
-            let scene =
-                photo.or_else(|| Some(render_scene(self.materials.as_ref()?, size, data.seed, index)));
-            return scene.expect("photographs or materials").into_sample(self.recipe.graph.output().size);
+            return self.scene(size, index).into_sample(self.recipe.graph.output().size);
         }
+        let ((index, is_crop), data) = (self.choose(index), &self.recipe.data);
         let render = if self.head == Head::Ctc { render_line } else { render_word };
         let crop = is_crop.then(|| self.crops.sample(size, data.seed, index)).flatten();
         crop.or_else(|| Some(render(self.materials.as_ref()?, size, data.seed, index)))
@@ -180,7 +185,18 @@ impl Feed {
             _ => alphabet.class(character) as i16,
         };
         let map = match self.head {
-            Head::BrailleCells => return self.pages(first, size),
+            Head::BrailleCells => {
+                return self.with_targets(first, size, |index, map| {
+                    let page = self.page(size, index);
+                    (page.targets(map).into_flattened(), page.picture)
+                });
+            }
+            Head::TextLines => {
+                return self.with_targets(first, size, |index, map| {
+                    let scene = self.scene(size, index);
+                    (scene.targets(map).into_flattened(), scene.picture)
+                });
+            }
             Head::WordRegions => self.recipe.graph.output().size,
             // A reader learns from the texts alone.
             Head::Ctc => Size { height: 1, width: 1 },
@@ -205,15 +221,21 @@ impl Feed {
         }
     }
 
-    fn pages(&self, first: u64, size: Size) -> Batch {
+    /// A shard whose samples, which `make` gives for a number and a map's size, have several targets a pixel.
+    fn with_targets(
+        &self,
+        first: u64,
+        size: Size,
+        make: impl Fn(u64, Size) -> (Vec<f32>, GrayImage) + Sync,
+    ) -> Batch {
         let (map, count) = (self.recipe.graph.output().size, self.recipe.schedule.shard_size());
         let prepare = |offset: usize| {
-            let page = self.page(size, first + offset as u64);
-            let targets = Tensor::from_slice(page.targets(map).as_flattened());
+            let (targets, picture) = make(first + offset as u64, map);
             // Targets are most of a batch's bytes.
-            (self.recipe.preprocessing.apply(&page.picture), targets.to_kind(Kind::Half))
+            (self.recipe.preprocessing.apply(&picture), Tensor::from_slice(&targets).to_kind(Kind::Half))
         };
-        let (inputs, targets): (Vec<_>, Vec<_>) = (0..count).into_par_iter().map(prepare).unzip();
+        let (inputs, targets): (Vec<_>, Vec<_>) =
+            (0..count).into_par_iter().with_max_len(1).map(prepare).unzip();
         let labels = Tensor::stack(&targets, 0).view([count as i64, map.height as i64, map.width as i64, -1]);
         Batch { pictures: stack(&inputs.concat(), size), labels, texts: vec![Vec::new(); count] }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bcednet::braille::output;
 use bcednet::model::Head;
+use bcednet::ocr::output as line;
 use tch::{Kind, Reduction, Tensor};
 
 use crate::batch::Batch;
@@ -14,12 +15,15 @@ use crate::network::{Network, key};
 const SIDE_BACKGROUND: f64 = 0.1;
 /// An edge pixel counts this many times, so that a score of 0.8 is little more than an even chance.
 const EDGE_WEIGHT: f64 = 3.0;
+/// A pixel of small text counts this many times: to miss it loses the text, and to imagine it only time.
+const SMALL_TEXT_WEIGHT: f64 = 3.0;
 
 /// The loss on the network's own output, as its head defines it.
 pub fn main(head: Head, network: &Network, last: &Tensor, batch: &Batch) -> Tensor {
     match head {
         Head::Ctc => ctc(network, last, batch),
         Head::BrailleCells => braille(&last.to_kind(Kind::Float), &batch.labels.to_kind(Kind::Float)),
+        Head::TextLines => lines(&last.to_kind(Kind::Float), &batch.labels.to_kind(Kind::Float)),
         Head::PixelClasses | Head::WordRegions => cross_entropy(last, &batch.labels),
         other => unreachable!("{other:?} has no loss"),
     }
@@ -40,13 +44,49 @@ fn ctc(network: &Network, last: &Tensor, batch: &Batch) -> Tensor {
     total / lengths.iter().sum::<i64>().max(1) as f64
 }
 
+/// Some channels of each pixel.
+fn part(all: &Tensor, range: &Range<usize>) -> Tensor {
+    all.narrow(3, range.start as i64, range.len() as i64)
+}
+
+fn mean(losses: Tensor, weights: Tensor) -> Tensor {
+    (losses * &weights).sum(None) / weights.sum(None).clamp_min(1.0)
+}
+
+/// Cross-entropy and Dice on the lines' cores, cross-entropy on small text and on which way round a line runs,
+/// and distances for its shape. A target that is not a number is not learnt from, and the last is a weight.
+fn lines(outputs: &Tensor, targets: &Tensor) -> Tensor {
+    let one = |at: usize| at..at + 1;
+    let (all, weight) = (part(targets, &(0..line::COUNT)), part(targets, &one(line::COUNT)));
+    let (known, targets) = (all.isfinite() * weight, all.nan_to_num(0.0, None, None));
+    let split = |range: &Range<usize>| [outputs, &targets, &known].map(|all| part(all, range));
+    let entropy = |given: &Tensor, right: &Tensor| {
+        given.binary_cross_entropy_with_logits::<Tensor>(right, None, None, Reduction::None)
+    };
+    let distance = |range: Range<usize>| {
+        let [given, right, weights] = split(&range);
+        mean(given.smooth_l1_loss(&right, Reduction::None, 0.05), weights)
+    };
+
+    let [given, right, weights] = split(&one(line::CORE));
+    let (scores, cores) = (given.sigmoid(), mean(entropy(&given, &right), weights.shallow_clone()));
+    let total = |values: Tensor| (values * &weights).sum(None);
+    let dice = total((&scores - &right).square()) / (total(scores.square() + right.square()) + 1.0);
+
+    let [given, right, weights] = split(&one(line::FINER));
+    let finer = mean(entropy(&given, &right), weights * (right * (SMALL_TEXT_WEIGHT - 1.0) + 1.0));
+
+    let [given, right, weights] = split(&line::WAY);
+    let way = mean(-(given * right).sum_dim_intlist(3, true, None).log_sigmoid(), part(&weights, &one(0)));
+
+    let shape = distance(one(line::HEIGHT)) + distance(line::OFFSET) * 1.5 + distance(line::AXIS);
+    cores * 5.0 + dice + finer * 1.5 + way * 0.3 + shape
+}
+
 /// The edge-region paper's loss, IoU on the boxes plus a little Dice on the edge map. Cross-entropy teaches the
 /// dots, and makes the edge scores probabilities. A target that is not a number is not learnt from.
 fn braille(outputs: &Tensor, targets: &Tensor) -> Tensor {
     let (known, targets) = (targets.isfinite().to_kind(Kind::Float), targets.nan_to_num(0.0, None, None));
-    let part = |all: &Tensor, range: &Range<usize>| all.narrow(3, range.start as i64, range.len() as i64);
-    let mean =
-        |losses: Tensor, weights: Tensor| (losses * &weights).sum(None) / weights.sum(None).clamp_min(1.0);
     let entropies = outputs.binary_cross_entropy_with_logits::<Tensor>(&targets, None, None, Reduction::None);
     let entropy = |range| mean(part(&entropies, range), part(&known, range));
 

@@ -179,8 +179,9 @@ impl Recipe {
             ensure!(graph.position(side).is_some(), "loss.sides names {side:?}, which is not a block");
         }
         ensure!(
-            self.head != Head::BrailleCells || (loss.sides.is_empty() && data.dev.is_empty()),
-            "a Braille recipe takes no loss.sides or data.dev: score it with `bcednet eval braille`"
+            !matches!(self.head, Head::BrailleCells | Head::TextLines)
+                || (loss.sides.is_empty() && data.dev.is_empty()),
+            "a recipe for Braille or for lines takes no loss.sides or data.dev: score it with `bcednet eval`"
         );
         ensure!(self.head != Head::Ctc || loss.sides.is_empty(), "a reader's recipe takes no loss.sides");
         ensure!(loss.sides.is_empty() || loss.side_weight > 0.0, "loss.sides needs a loss.side_weight");

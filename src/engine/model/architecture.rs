@@ -21,6 +21,8 @@ pub enum Head {
     WordRegions,
     /// For each pixel, the box, dots, angle and width of the Braille cell that it lies in.
     BrailleCells,
+    /// For each pixel, the middle, height and direction of the line of text that it lies in.
+    TextLines,
 }
 
 impl Head {
@@ -30,6 +32,7 @@ impl Head {
             Self::PixelClasses | Self::Ctc => None,
             Self::WordRegions => Some(3),
             Self::BrailleCells => Some(15),
+            Self::TextLines => Some(9),
         }
     }
 
@@ -38,7 +41,7 @@ impl Head {
     pub fn usual_preprocessing(self) -> Preprocessing {
         match self {
             Self::PixelClasses | Self::Ctc => Preprocessing::Global,
-            Self::WordRegions | Self::BrailleCells => Preprocessing::Local,
+            Self::WordRegions | Self::BrailleCells | Self::TextLines => Preprocessing::Local,
         }
     }
 }

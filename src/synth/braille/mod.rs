@@ -18,7 +18,7 @@ pub use render::{render_page, render_tile};
 pub use sign::on_photograph;
 
 use super::Rng;
-use super::scene::pixels_in;
+use super::targets::pixels_in;
 use crate::braille::{CELL_WIDTH, Dots, SIDE_UNIT, output};
 use crate::geometry::{Quad, Size};
 

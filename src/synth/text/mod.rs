@@ -1,6 +1,6 @@
 //! What rendered text says.
 
-mod grammar;
+pub mod grammar;
 pub mod unknown;
 mod vocabulary;
 pub mod words;
