@@ -77,7 +77,7 @@ fn fine_tuning_the_shipped_checkpoint_teaches_a_new_character() {
     // Small batches make the steps that this needs quick.
     fs::write(
         &recipe,
-        fs::read_to_string("assets/recipes/reader.toml").unwrap().replace("batch = 768", "batch = 36"),
+        fs::read_to_string("assets/recipes/reader.toml").unwrap().replace("batch = 960", "batch = 36"),
     )
     .unwrap();
     let tuning = ["--from", "assets/checkpoints/reader.safetensors", "--images", "800", "--crops"];
