@@ -69,19 +69,18 @@ fn a_tiny_network_learns_and_a_killed_run_ends_with_the_same_model() {
 #[test]
 fn fine_tuning_the_shipped_checkpoint_teaches_a_new_character() {
     let folder = tempfile::tempdir().unwrap();
-    let [recipe, out] = ["short.toml", "run"].map(|name| folder.path().join(name));
+    let out = folder.path().join("run");
     let turned = save(imageops::rotate180(&grey(WORD)), folder.path(), "turned.png");
     let level = save(grey(WORD), folder.path(), "level.png");
     fs::write(folder.path().join("labels.tsv"), format!("level.png\t{}\nturned.png\tж7\n", truth(WORD)))
         .unwrap();
     // Small batches make the steps that this needs quick.
-    fs::write(
-        &recipe,
-        fs::read_to_string("assets/recipes/reader.toml").unwrap().replace("batch = 960", "batch = 36"),
-    )
-    .unwrap();
-    let tuning = ["--from", "assets/checkpoints/reader.safetensors", "--images", "800", "--crops"];
-    assert!(finish(trainer(&recipe, &out).args(tuning).arg(folder.path())).contains("new characters: ж"));
+    let tuning =
+        ["--from", "assets/checkpoints/reader.safetensors", "--images", "800", "--batch", "24", "--crops"];
+    assert!(
+        finish(trainer("reader".as_ref(), &out).args(tuning).arg(folder.path()))
+            .contains("new characters: ж")
+    );
     let model = out.join("reader.safetensors");
     let read = |crop| run("read --crop --model", &[&model, crop]).output;
     assert_eq!([read(&level), read(&turned)], [truth(WORD) + "\n", "ж7\n".into()]);

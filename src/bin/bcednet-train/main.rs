@@ -52,6 +52,9 @@ struct Args {
     /// Train on this many images, in place of the recipe's number
     #[arg(long, value_name = "N")]
     images: Option<NonZeroU64>,
+    /// Take steps of this many images, in place of the recipe's number
+    #[arg(long, value_name = "N")]
+    batch: Option<usize>,
     /// Harden over this share of the run, in place of the recipe's
     #[arg(long, value_name = "SHARE")]
     hardening: Option<f64>,
@@ -111,6 +114,7 @@ fn cpu_has_bf16() -> bool {
 fn run(args: Args) -> Result<()> {
     let mut recipe = args.tuning.apply(Recipe::open(&args.recipe)?, args.from.as_deref())?;
     recipe.schedule.images = args.images.map_or(recipe.schedule.images, u64::from);
+    recipe.schedule.batch = args.batch.unwrap_or(recipe.schedule.batch);
     recipe.schedule.hardening = args.hardening.unwrap_or(recipe.schedule.hardening);
     recipe.schedule.learning_rate = args.learning_rate.unwrap_or(recipe.schedule.learning_rate);
     if let Some(factor) = args.width {
