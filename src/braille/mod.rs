@@ -3,6 +3,8 @@
 mod cells;
 mod dots;
 mod grid;
+#[cfg(feature = "liblouis")]
+mod liblouis;
 #[doc(hidden)]
 pub mod output;
 mod page;

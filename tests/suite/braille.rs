@@ -163,6 +163,36 @@ fn english_is_the_default_table() {
     assert_eq!(table.translate("⠠⠮⠀⠡⠊⠇⠙⠀⠯⠀⠼⠁⠃").unwrap(), "The child and 12");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn print_text_is_what_liblouiss_own_command_gives() {
+    use rand::{RngExt, SeedableRng};
+
+    let mut rng = rand::rngs::Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut cell = |_| char::from_u32(0x2800 + rng.random_range(0..76u32).saturating_sub(12)).unwrap();
+    let lines = Vec::from_iter((0..200).map(|line| String::from_iter((0..=line % 40).map(&mut cell))));
+    let folder = tempfile::tempdir().unwrap();
+    let (braille, file) = (lines.join("\n"), folder.path().join("cells"));
+    fs::write(&file, format!("{braille}\n")).unwrap();
+    for name in ["en-ueb-g2.ctb", "ru-litbrl.ctb", "de-g1.ctb"] {
+        let mut command = std::process::Command::new("lou_translate");
+        let theirs =
+            command.args(["--backward", name]).stdin(fs::File::open(&file).unwrap()).output().unwrap();
+        let ours = bcednet::braille::Table::open(name).unwrap().translate(&braille).unwrap();
+        assert_eq!(ours + "\n", String::from_utf8(theirs.stdout).unwrap(), "{name}");
+    }
+}
+
+#[test]
+fn without_liblouis_the_cells_are_printed_with_advice() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_bcednet"));
+    let done = command.args(["braille", PAGE]).env("BCEDNET_LIBLOUIS", "no-such-library").output().unwrap();
+    assert!(
+        done.status.success() && String::from_utf8_lossy(&done.stderr).contains("apt install liblouis20")
+    );
+    assert_eq!(String::from_utf8(done.stdout).unwrap(), embossed(TEXT) + "\n");
+}
+
 #[test]
 #[ignore = "needs ../shared/data"]
 fn real_pages_are_read_well() {

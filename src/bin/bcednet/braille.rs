@@ -109,7 +109,6 @@ impl Args {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     ensure!(!common.json || args.format.is_none(), Usage("choose one of --json and --format".into()));
-    // A contracted table takes longer to compile than a page does to read.
     let (reader, table) = rayon::join(|| args.choice.reader(common), || args.table());
     let (reader, table, mut out) = (reader?, table?, Out::new(&args.inputs)?);
     let (report, draws) = (Report::new(args.inputs.are_several(), common), out.is_some());
