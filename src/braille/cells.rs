@@ -129,5 +129,9 @@ pub(crate) fn merge(mut proposals: Vec<Proposal>) -> Vec<FoundCell> {
     merged.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let cells =
         merged.iter().filter_map(Proposal::cell).filter(|cell| cell.confidence > LEAST_CONFIDENCE).collect();
-    suppress(cells, |cell| cell.quad, |quad, better| quad.overlap(better) > MAX_OVERLAP * quad.area())
+    suppress(cells, |cell| cell.quad, is_covered)
+}
+
+pub(super) fn is_covered(cell: Quad, better: Quad) -> bool {
+    cell.overlap(better) > MAX_OVERLAP * cell.area()
 }

@@ -3,8 +3,9 @@
 use serde::{Serialize, Serializer};
 
 /// Of a thousand cells, how many have each of the patterns 1 to 63. English, uncontracted and contracted, was
-/// counted in translated prose; Russian and Chinese in the training labels of Angelina and DSBI.
-pub(crate) const LANGUAGES: [[u8; 63]; 4] = [
+/// counted in translated prose; Russian and Chinese in the training labels of Angelina and DSBI; and
+/// arithmetic, with its digits high and low in the cell, in translated sums.
+pub(crate) const LANGUAGES: [[u8; 63]; 6] = [
     [
         66, 11, 13, 1, 5, 1, 32, 0, 39, 73, 23, 1, 23, 59, 24, 3, 111, 1, 37, 0, 78, 0, 65, 0, 35, 3, 16, 2,
         64, 85, 1, 29, 0, 0, 2, 3, 26, 2, 11, 1, 0, 0, 0, 0, 3, 0, 0, 0, 0, 10, 0, 2, 0, 1, 0, 2, 1, 13, 0,
@@ -24,6 +25,16 @@ pub(crate) const LANGUAGES: [[u8; 63]; 4] = [
         24, 15, 29, 20, 13, 36, 21, 6, 16, 39, 25, 27, 12, 9, 4, 98, 22, 9, 43, 18, 15, 7, 5, 5, 34, 10, 40,
         13, 8, 21, 9, 4, 15, 23, 10, 16, 25, 9, 14, 0, 18, 11, 5, 10, 8, 4, 3, 6, 34, 13, 8, 9, 10, 2, 11, 2,
         7, 11, 7, 44, 2, 7, 1,
+    ],
+    [
+        68, 0, 54, 0, 0, 0, 0, 0, 44, 45, 42, 17, 0, 0, 0, 157, 42, 0, 39, 0, 0, 31, 0, 0, 39, 23, 44, 15, 9,
+        0, 0, 0, 0, 0, 15, 15, 0, 17, 0, 0, 0, 0, 0, 0, 4, 0, 0, 6, 0, 17, 0, 0, 0, 47, 0, 17, 0, 0, 0, 189,
+        4, 0, 0,
+    ],
+    [
+        7, 63, 7, 0, 52, 56, 0, 0, 0, 0, 0, 18, 0, 0, 0, 0, 0, 52, 0, 47, 0, 47, 0, 0, 0, 0, 0, 0, 8, 0, 0,
+        0, 18, 40, 0, 19, 0, 38, 0, 71, 0, 0, 0, 34, 9, 0, 0, 31, 0, 45, 0, 26, 0, 43, 19, 0, 0, 0, 0, 224,
+        7, 19, 0,
     ],
 ];
 
@@ -56,6 +67,12 @@ impl Dots {
     /// Whether each of dots 1 to 6 is there.
     pub fn raised(self) -> [bool; 6] {
         std::array::from_fn(|dot| self.0 >> dot & 1 == 1)
+    }
+
+    /// Whether it has dots in both columns, and in both the top and the bottom row. Those fix its frame.
+    pub(crate) fn spans(self) -> [bool; 2] {
+        [[0b000_111, 0b111_000], [0b001_001, 0b100_100]]
+            .map(|sides| sides.iter().all(|side| self.0 & side != 0))
     }
 
     /// As it looks from behind.

@@ -5,12 +5,12 @@ use glam::Vec2;
 use super::cells::FoundCell;
 use super::dots::Dots;
 
-/// How many cells on either side show where one should be.
+/// How many cells on either side show where one should be, of those whose own dots fix their frames.
 const NEIGHBOURS: usize = 3;
 /// The distance between dots, as shares of a cell's width and height.
-const SPACING: Vec2 = Vec2::new(0.54, 0.35);
+pub(super) const SPACING: Vec2 = Vec2::new(0.54, 0.35);
 /// In steps from cell to cell: a cell that is further away is no neighbour.
-const MAX_DISTANCE: f32 = 4.5;
+const MAX_DISTANCE: f32 = 6.5;
 /// In distances between dots: a cell that strays further is off the grid.
 const MAX_STRAY: f32 = 0.6;
 /// The dots of the left column, and of the top row.
@@ -36,14 +36,19 @@ fn reframed(Dots(bits): Dots, axis: usize, is_further: bool) -> Option<Dots> {
 /// Moves the cells that are a row or a column away from where their neighbours agree that they should be.
 /// `pitch` is the step from cell to cell, in widths.
 pub(super) fn align(line: &mut [FoundCell], pitch: f32) {
-    for at in 0..line.len() {
-        let (quad, range) =
-            (line[at].quad, at.saturating_sub(NEIGHBOURS)..line.len().min(at + NEIGHBOURS + 1));
-        let near = range.filter(|&other| other != at).map(|other| line[other].quad);
-        let near =
-            Vec::from_iter(near.filter(|other| {
-                other.offset_of(quad.centre()).x.abs() < MAX_DISTANCE * pitch * other.length()
-            }));
+    for (at, axis) in (0..line.len()).flat_map(|at| [(at, 0), (at, 1)]) {
+        let FoundCell { quad, dots, .. } = line[at];
+        if dots.spans()[axis] {
+            continue;
+        }
+        let shows = |other: &&FoundCell| {
+            other.dots.spans()[axis]
+                && other.quad.offset_of(quad.centre()).x.abs() < MAX_DISTANCE * pitch * other.quad.length()
+        };
+        let before = line[..at].iter().rev().filter(shows).take(NEIGHBOURS);
+        let near = Vec::from_iter(
+            before.chain(line[at + 1..].iter().filter(shows).take(NEIGHBOURS)).map(|other| other.quad),
+        );
         let (Some(width), Some(height)) = (
             median(near.iter().map(|other| other.length())),
             median(near.iter().map(|other| other.height())),
@@ -55,19 +60,15 @@ pub(super) fn align(line: &mut [FoundCell], pitch: f32) {
         let strays = near
             .iter()
             .map(|other| other.offset_of(quad.centre()))
-            .map(|Vec2 { x, y }| Vec2::new(x - step * (x / step).round(), y) / spacing);
-        for axis in 0..2 {
-            let agreeing = |sign: f32| strays.clone().filter(|stray| sign * stray[axis] > MAX_STRAY).count();
-            let Some(sign) = [1.0, -1.0]
-                .into_iter()
-                .find(|&sign| agreeing(sign) >= 2 && 3 * agreeing(sign) > 2 * near.len())
-            else {
-                continue;
-            };
-            if let Some(dots) = reframed(line[at].dots, axis, sign < 0.0) {
-                let shift = -sign * spacing * Vec2::AXES[axis];
-                line[at] = FoundCell { dots, quad: line[at].quad.translated(shift), ..line[at] };
-            }
+            .map(|Vec2 { x, y }| (Vec2::new(x - step * (x / step).round(), y) / spacing)[axis]);
+        let agreeing = |sign: f32| strays.clone().filter(|stray| sign * stray > MAX_STRAY).count();
+        let sign =
+            [1.0, -1.0].into_iter().find(|&sign| agreeing(sign) >= 2 && 3 * agreeing(sign) > 2 * near.len());
+        if let Some(sign) = sign
+            && let Some(dots) = reframed(dots, axis, sign < 0.0)
+        {
+            line[at] =
+                FoundCell { dots, quad: quad.translated(-sign * spacing * Vec2::AXES[axis]), ..line[at] };
         }
     }
 }

@@ -8,12 +8,14 @@ mod liblouis;
 #[doc(hidden)]
 pub mod output;
 mod page;
+mod plausible;
 mod reader;
 #[doc(hidden)]
 pub mod score;
 mod survey;
 #[cfg(feature = "liblouis")]
 mod table;
+mod template;
 mod viewport;
 
 #[cfg(feature = "synth")]

@@ -21,11 +21,17 @@ const ALIGNED: f32 = 0.6;
 const FLUSH: f32 = 0.7;
 /// Added to each pattern's count in a language, for the languages and codes that are not listed.
 const SMOOTHING: f32 = 3.0;
+/// A page repeats its own patterns, so a language's counts weigh only as much as this many of its cells; and the even
+/// counts of an unknown code, as this many.
+const LANGUAGE_WEIGHT: f32 = 150.0;
+const UNKNOWN_WEIGHT: f32 = 40.0;
 
 /// Lines from the top, each with its cells from the left, and the blanks before each cell.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CellLines {
     pub lines: Vec<Vec<(usize, FoundCell)>>,
+    /// The step from cell to cell, in widths.
+    pub pitch: f32,
 }
 
 fn x(cell: &FoundCell) -> f32 {
@@ -84,7 +90,7 @@ impl CellLines {
         let blanks = |step: f32| (step / pitch - 0.5) as usize;
         let spaced =
             |line: Vec<_>| [0].into_iter().chain(steps(&line).into_iter().map(blanks)).zip(line).collect();
-        Self { lines: lines.into_iter().map(spaced).collect() }
+        Self { lines: lines.into_iter().map(spaced).collect(), pitch }
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &FoundCell> + Clone {
@@ -114,18 +120,38 @@ impl CellLines {
     /// In nats, how well the page reads once it is [`flipped`](Self::flipped): its patterns are those of
     /// some language, and more of its lines are flush at their starts than at their ends.
     pub fn log_likelihood(&self, turned: bool, mirrored: bool) -> f32 {
-        let in_language = |counts: &[u8; 63]| {
-            let count =
-                |cell: &FoundCell| f32::from(counts[usize::from(flip(cell.dots, turned, mirrored).0) - 1]);
-            self.cells().map(|cell| cell.confidence * (count(cell) + SMOOTHING).ln()).sum::<f32>()
-        };
-        let ends =
-            self.lines.iter().filter_map(|line| if turned == mirrored { line.first() } else { line.last() });
+        let in_language =
+            |counts| self.patterns_likelihood(counts, LANGUAGE_WEIGHT, |dots| flip(dots, turned, mirrored));
+        LANGUAGES.iter().map(in_language).fold(f32::MIN, f32::max)
+            + self.margin_likelihood(turned == mirrored)
+    }
+
+    /// The same in a code that favours no pattern, and so reads as well any way up.
+    pub fn unknown_likelihood(&self, turned: bool, mirrored: bool) -> f32 {
+        self.patterns_likelihood(&[0; 63], UNKNOWN_WEIGHT, |dots| dots)
+            + self.margin_likelihood(turned == mirrored)
+    }
+
+    /// Under a Dirichlet-multinomial, in which a rare pattern counts against a page once and not each time.
+    fn patterns_likelihood(&self, counts: &[u8; 63], weight: f32, flip: impl Fn(Dots) -> Dots) -> f32 {
+        let counts = counts.map(|count| f32::from(count) + SMOOTHING);
+        let scale = weight / counts.iter().sum::<f32>();
+        let (mut counts, mut total, mut likelihood) = (counts.map(|count| scale * count), weight, 0.0);
+        for cell in self.cells() {
+            let count = &mut counts[usize::from(flip(cell.dots).0) - 1];
+            likelihood += cell.confidence * (*count / total).ln();
+            (*count, total) = (*count + cell.confidence, total + cell.confidence);
+        }
+        likelihood
+    }
+
+    fn margin_likelihood(&self, starts_left: bool) -> f32 {
+        let ends = self.lines.iter().filter_map(|line| if starts_left { line.first() } else { line.last() });
         let ends = Vec::from_iter(ends.map(|(_, cell)| cell.quad));
         let flush = ends
             .array_windows()
             .filter(|[above, below]| above.offset_of(below.centre()).x.abs() < ALIGNED * above.length());
-        LANGUAGES.iter().map(in_language).fold(f32::MIN, f32::max) + FLUSH * flush.count() as f32
+        FLUSH * flush.count() as f32
     }
 
     /// Unicode Braille, line by line.

@@ -12,6 +12,7 @@ use super::output::{self, CELL_WIDTH, sigmoid};
 use super::page::CellLines;
 use super::survey::{Survey, SurveyVote};
 use super::viewport::{NEAR_WIDTH, Viewport};
+use super::{plausible, template};
 use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Extras, Network};
 use crate::error::Result;
@@ -19,7 +20,7 @@ use crate::geometry::{Bounds, Quad, Rectangle, Rotation, Size};
 use crate::picture::{self, AsGrey, Pyramid};
 use crate::task::{self, MapRow, Tiled};
 
-/// The narrowest cells, in pixels, whose width a survey measures well enough, and the fewest strength reading.
+/// The narrowest cells, in pixels, whose width a survey measures well enough, and the fewest worth reading.
 const LEAST_WIDTH: f32 = 9.0;
 const LEAST_SURVEYED: f32 = 0.8;
 /// In cells that are likely to be right: the fewest in a picture with Braille, and the number from which no
@@ -34,15 +35,15 @@ const SURE_IF_FLUENT: f32 = 0.55;
 const SETTLED: f32 = 0.95;
 /// The scales of the augmentations.
 const ZOOMS: [f32; 2] = [1.15, 0.9];
-/// A less likely viewport must be strength this many times as much.
+/// A less likely viewport must be this many times as strong.
 const CLEARLY: f32 = 1.1;
 /// In nats: that the picture is upright; that the side read under the usual light, and under the other, is the
 /// one wanted; and the odds that leave no doubt of it.
-const UPRIGHT: f32 = 4.0;
+const UPRIGHT: f32 = 6.0;
 const USUAL_LIGHT: f32 = 5.0;
 const CONTRARY_LIGHT: f32 = 0.0;
 const CERTAIN: f32 = 12.0;
-const FLUENT: f32 = 4.0 * CERTAIN;
+const FLUENT: f32 = 2.5 * CERTAIN;
 /// The share of its strength that an attempt keeps even if it seems to be of the wrong side.
 const WRONG_SIDE_SHARE: f32 = 0.2;
 /// In radians: a viewport is turned anticlockwise by up to this, and otherwise clockwise.
@@ -51,6 +52,8 @@ const MAX_BACK_TURN: f32 = 1.1;
 const RESCALE_POWER: f32 = 1.4;
 /// An attempt that finds this share of the surveyed cells needs no other light.
 const ENOUGH_FOUND: f32 = 0.3;
+/// A page is doubtful if most of its cells have less confidence.
+const DOUBTFUL: f32 = 0.8;
 
 /// One Braille cell.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -88,6 +91,8 @@ pub struct Braille {
     pub rotation: Rotation,
     /// Whether there are no cells because the picture shows only the other side's.
     pub other_side_only: bool,
+    /// Whether most of the cells are in doubt, so that a person should check the reading.
+    pub doubtful: bool,
     /// In reading order.
     pub cells: Vec<Cell>,
 }
@@ -210,9 +215,23 @@ impl BrailleReader {
             }
         }
         let (Size { height, width }, rotation) = (size, self.rotation.unwrap_or_default());
-        let blank =
-            Braille { width, height, braille: String::new(), rotation, other_side_only, cells: Vec::new() };
-        best.map_or(Ok(blank), |attempt| Ok(self.finish(self.augment(&pyramid, attempt)?, size)))
+        let blank = Braille {
+            width,
+            height,
+            braille: String::new(),
+            rotation,
+            other_side_only,
+            doubtful: false,
+            cells: Vec::new(),
+        };
+        let Some(attempt) = best else { return Ok(blank) };
+        let mut attempt = self.augment(&pyramid, attempt)?;
+        let page = plausible::braille_only(attempt.page);
+        if page.lines.is_empty() {
+            return Ok(Braille { other_side_only: false, ..blank });
+        }
+        attempt.page = template::reread(&page, attempt.viewport.sampler(&pyramid)).unwrap_or(page);
+        Ok(self.finish(attempt, size))
     }
 
     /// What `take` finds among the pixels of a picture's map, from each one's outputs and its column and row.
@@ -305,14 +324,18 @@ impl BrailleReader {
         let best = |mirrored: bool| {
             let log_likelihood = |turned: bool| {
                 let rotation = viewport.rotation(turned);
-                let prior = match self.rotation {
-                    Some(given) if given != rotation => f32::NEG_INFINITY,
-                    _ => UPRIGHT * f32::from(rotation == Rotation::default()),
-                };
-                page.log_likelihood(turned, mirrored) + prior
+                match self.rotation {
+                    Some(given) if given != rotation => [f32::NEG_INFINITY; 2],
+                    // To be turned, a page must also read better than any code would as it stands.
+                    _ if rotation == Rotation::default() => {
+                        [page.log_likelihood(turned, mirrored), page.unknown_likelihood(turned, mirrored)]
+                            .map(|likelihood| likelihood + UPRIGHT)
+                    }
+                    _ => [page.log_likelihood(turned, mirrored), f32::NEG_INFINITY],
+                }
             };
-            let [upright, turned] = [false, true].map(log_likelihood);
-            (upright.max(turned), turned > upright)
+            let [level, turned] = [false, true].map(log_likelihood);
+            (level[0].max(turned[0]), turned[0].max(turned[1]) > level[0].max(level[1]))
         };
         let ((wanted, turned), (other, _)) = (best(self.reverse_side), best(!self.reverse_side));
         Ok(Attempt { viewport, proposals, page, turned, odds: wanted - other + side_prior })
@@ -346,6 +369,8 @@ impl BrailleReader {
             braille: page.text(),
             rotation,
             other_side_only: false,
+            doubtful: 2 * page.cells().filter(|cell| cell.confidence < DOUBTFUL).count()
+                > page.cells().count(),
             cells: cells.collect(),
         }
     }

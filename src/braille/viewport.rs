@@ -8,6 +8,7 @@ use super::cells::{Proposal, merge};
 use super::output::CELL_WIDTH;
 use super::page::CellLines;
 use crate::geometry::{Point, Quad, Rectangle, Rotation, Size};
+use crate::picture::Pyramid;
 
 /// Cells within this factor of the best width, and this many radians of level, are read as they are.
 pub const NEAR_WIDTH: f32 = 1.17;
@@ -51,6 +52,18 @@ impl Viewport {
         let (mut cells, whole) = (merge(proposals.into()), Quad::from(Rectangle::from(picture)));
         cells.retain(|cell| whole.contains(self.to_picture(cell.quad.centre().into())));
         CellLines::new(&cells)
+    }
+
+    /// The picture's grey level at any point of the viewport, which is 0 beyond the picture.
+    pub fn sampler(self, pyramid: &Pyramid) -> impl Fn(Vec2) -> f32 {
+        let number = (self.step().log2() as usize).min(pyramid.levels().len() - 1);
+        let (level, scale) = (&pyramid.levels()[number], (1 << number) as f32);
+        let [origin, right, below] =
+            [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]].map(|point| Vec2::from(self.to_picture(point)) / scale);
+        move |point| {
+            let at = origin + point.x * (right - origin) + point.y * (below - origin) - 0.5;
+            image::imageops::interpolate_bilinear(level, at.x, at.y).map_or(0.0, |pixel| pixel[0].into())
+        }
     }
 
     pub fn turned(self) -> Self {

@@ -87,10 +87,15 @@ impl Printed for Translated {
     }
 
     fn note(&self) -> Option<String> {
-        match (self.page.other_side_only, self.page.rotation.degrees()) {
-            (true, _) => Some("it shows only the other side's dots: see --reverse-side".into()),
-            (false, degrees) => (degrees > 0).then(|| format!("read after a clockwise turn of {degrees}°")),
-        }
+        let degrees = self.page.rotation.degrees();
+        let notes = [
+            self.page
+                .other_side_only
+                .then(|| "it shows only the other side's dots: see --reverse-side".into()),
+            self.page.doubtful.then(|| "most of its cells are doubtful: check them with --out".into()),
+            (degrees > 0).then(|| format!("read after a clockwise turn of {degrees}°")),
+        ];
+        notes.into_iter().flatten().reduce(|all: String, note| format!("{all}; {note}"))
     }
 }
 
