@@ -1,8 +1,10 @@
 //! Mail: find the lines, choose the destination, and decode its postcode or say why not.
 
 mod barcode;
+mod columns;
 mod conventions;
 mod directory;
+mod heading;
 mod layout;
 mod line;
 mod postcode;
@@ -10,6 +12,7 @@ mod reader;
 mod refusal;
 #[doc(hidden)]
 pub mod score;
+mod terms;
 
 pub use barcode::Symbology;
 #[cfg(feature = "synth")]

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::conventions::{CONVENTIONS, Country};
 use super::directory::Directory;
 use super::layout::{self, CodeKind, PlacedLine, TextBlock};
-use super::line::{AddressLine, CodeCandidate};
+use super::line::AddressLine;
 use super::postcode::{self, Evidence, Postcode, WeightedLine};
 use super::refusal::Refusal;
 use crate::engine::Engine;
@@ -73,7 +73,7 @@ pub struct Mail {
 ///
 /// let task = MailReader::new(&Engine::new(Options::default())?)?;
 /// let found = task.read(&picture::open("assets/samples/mail/letter.jpg")?)?;
-/// assert_eq!(found.postcode.as_deref(), Some("08390"));
+/// assert_eq!(found.postcode.as_deref(), Some("71347"));
 /// # Ok::<(), bcednet::Error>(())
 /// ```
 #[derive(Debug)]
@@ -147,8 +147,12 @@ impl MailReader {
             PlacedLine::new(quad, piece, line, code)
         };
         let placed = Vec::from_iter(quads.iter().zip(self.recognise(pyramid, &quads)?).map(place));
-        let (address, likeliest) = match layout::destination(layout::blocks(&placed), piece) {
-            Ok(block) => (block.lines.clone(), self.postcode(pyramid, &block)?.ok_or(Refusal::NoPostcode)),
+        let blocks = layout::blocks(&placed);
+        for block in &blocks {
+            log::debug!("block {:?}", Vec::from_iter(block.lines.iter().map(|placed| &placed.line.text)));
+        }
+        let (address, likeliest) = match layout::destination(&blocks, piece) {
+            Ok(block) => (block.lines.clone(), self.postcode(pyramid, block)?.ok_or(Refusal::NoPostcode)),
             Err(refusal) => (Vec::new(), Err(refusal)),
         };
         let confidence = likeliest.as_ref().map_or(0.0, |postcode| postcode.confidence);
@@ -193,12 +197,14 @@ impl MailReader {
                 line,
             }));
         }
+        for WeightedLine { weight, line } in &readings {
+            log::debug!("{:?} weighs {weight:.3}", line.text);
+        }
         let evidence = Evidence {
             country: self.country,
             directory: self.directory.as_ref(),
-            above: block.words(0..last),
-            just_above: block.words(last.saturating_sub(1)..last),
-            below: block.words(last + 1..block.lines.len()),
+            above: block.lines[..last].iter().map(|placed| &placed.line.words[..]).collect(),
+            below: block.lines[last + 1..].iter().map(|placed| &placed.line.words[..]).collect(),
         };
         Ok(evidence.weigh(&readings))
     }
@@ -214,18 +220,18 @@ fn read_lines(
     })
 }
 
-fn seeming_code(line: &AddressLine, country: &Country) -> Option<CodeKind> {
-    let is_street = country.leads && CONVENTIONS.street.end(&line.words).is_some();
-    let kind = |candidate: CodeCandidate| match candidate.is_marked || candidate.code.parse::<u32>().is_err()
-    {
-        true => CodeKind::Distinct,
-        false => CodeKind::Plain,
-    };
-    line.candidates(country)
-        .into_iter()
-        .filter(|candidate| candidate.probability > SEEMING && !is_street)
-        .map(kind)
-        .max()
+fn seeming_code(line: &AddressLine, country: &'static Country) -> Option<CodeKind> {
+    let field = line.field(country).filter(|field| field.probability() > SEEMING)?;
+    if country.leads && CONVENTIONS.street.end(&line.words).is_some() {
+        return None;
+    }
+    let is_distinct = field.is_named
+        || field.places.iter().any(|&(_, probability)| probability > SEEMING)
+        || field
+            .codes
+            .iter()
+            .any(|(code, probability)| *probability > SEEMING && code.parse::<u32>().is_err());
+    Some(if is_distinct { CodeKind::Distinct } else { CodeKind::Plain })
 }
 
 #[cfg(test)]

@@ -30,6 +30,23 @@ pub enum Refusal {
     /// These digits stand alone, with no street above them.
     #[error("{0} may be the house's number")]
     MaybeHouseNumber(String),
+    /// Nothing around this number makes it a postcode.
+    #[error("{0} does not stand where an address has its postcode")]
+    OutOfPlace(String),
+    /// No postcode of the country starts as this one does.
+    #[error("no postcode starts like {0}")]
+    NotInUse(String),
+    /// The code belongs to another place than the address names.
+    #[error("{code} is not a postcode of {place}")]
+    PlaceMismatch {
+        /// The code, as it was read.
+        code: String,
+        /// The state, province or town, in capitals.
+        place: String,
+    },
+    /// The address names another country than this code's.
+    #[error("the address with {0} is in another country")]
+    Abroad(String),
     /// This code fits several countries, and the address shows none of them.
     #[error("the country of {0} is not clear: name it with --country")]
     UnclearCountry(String),

@@ -1,7 +1,7 @@
 //! Right, wrong and withheld postcodes on labelled mail.
 
-use super::conventions::key;
 use super::reader::{Mail, MailReader};
+use super::terms::key;
 use crate::dataset::{self, Labelled, Tally};
 use crate::error::{Error, Result};
 

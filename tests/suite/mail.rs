@@ -13,7 +13,7 @@ use crate::pictures::{SCENE, grey, real_data};
 use crate::reading::engine;
 use crate::rendering::materials;
 
-/// To Honesty, GA 08390, with a sender, a post-office box and a slogan.
+/// To Elisabeth, LA 71347, with a sender and a stamp.
 const LETTER: &str = "assets/samples/mail/letter.jpg";
 
 fn reader() -> MailReader {
@@ -40,7 +40,7 @@ fn a_turned_piece_gives_the_same_postcode_and_says_how_it_was_turned() {
         let mail = reader.read(&turned).unwrap();
         assert_eq!(
             (mail.postcode.as_deref(), mail.country, mail.rotation.degrees()),
-            (Some("08390"), Some("US"), back)
+            (Some("71347"), Some("US"), back)
         );
     }
 }
@@ -81,9 +81,9 @@ fn every_countrys_rendered_mail_is_read_without_naming_it() {
 fn a_directory_refuses_codes_that_it_lacks_or_has_in_another_town() {
     let (letter, mut reader) = (grey(LETTER), reader());
     for (table, postcode, reason) in [
-        ("08390,Honesty", Some("08390"), None),
-        ("77777,Elsewhere", None, Some(Refusal::NotInDirectory("08390".into()))),
-        ("08390,Elsewhere\n77777,Honesty", None, Some(Refusal::TownMismatch("08390".into()))),
+        ("71347,Elisabeth", Some("71347"), None),
+        ("77777,Elsewhere", None, Some(Refusal::NotInDirectory("71347".into()))),
+        ("71347,Elsewhere\n77777,Elisabeth", None, Some(Refusal::TownMismatch("71347".into()))),
     ] {
         reader.directory = Some(Directory::parse(table).unwrap());
         let mail = reader.read(&letter).unwrap();
@@ -99,10 +99,33 @@ fn a_directory_is_the_same_however_a_spreadsheet_saves_it() {
         "PLZ;Ort\n1067;Dresden\n;\n80331;MÜNCHEN\n",
         "Our postcodes, 2024\n\nTown\tZIP\n\"Dresden\"\t=\"01067\"\nMünchen \t 80331\n",
         "id,state,city,postal code\n11,SN,Dresden,01067\n12,BY,München,80331.0\n",
+        "zip,sort_order,city\n01067,1,Dresden\n80331,2,München\n",
+        "zip,state,name\n01067,Sachsen,Dresden\n80331,Bayern,München\n",
+        "DE\t01067\tDresden\tSachsen\tSN\t\t00\tKreisfreie Stadt Dresden\t14612\t51.05\t13.72\t4\n\
+         DE\t80331\tMünchen\tBayern\tBY\tOberbayern\t091\tMünchen, Stadt\t09162\t48.13\t11.57\t4\n",
     ] {
         assert_eq!(Directory::parse(table).unwrap(), clean, "{table}");
     }
-    assert!(Directory::parse("01067,Dresden\nabout,München").unwrap_err().to_string().contains("line 2"));
+}
+
+#[test]
+fn a_directory_that_cannot_be_trusted_says_why() {
+    for (table, problem) in [
+        ("01067,Dresden\nabout,München", "line 2"),
+        ("zip,city\n01067,\"Dresden\n80331,München\n", "line 2: a quote is not closed"),
+        ("01067,Altstadt,Dresden\n80331,Lehel,München", "column 2 (\"Altstadt\") or 3 (\"Dresden\")"),
+        ("zip,state\n60614,Illinois\n", "no column has towns"),
+    ] {
+        let error = Directory::parse(table).unwrap_err().to_string();
+        assert!(error.contains(problem), "{table}: {error}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn numbers_that_are_not_postcodes_are_refused() {
+    let score = &run("eval mail --json", &[&real_data("cases/mail")]).objects()[0];
+    assert!(score["right"] == 1.0, "{score}");
 }
 
 #[test]
@@ -126,8 +149,8 @@ fn a_barcode_is_written_at_postal_size_for_its_own_country_alone() {
         run(&format!("mail {LETTER} --json --barcode {kind} --out"), &[&out.path()]).objects().remove(0)
     };
     assert!(write("rm4scc")["no_barcode"].is_string() && !out.path().join("letter.svg").exists());
-    // 0, 8, 3, 9, 0 and the check digit 0, between two frame bars.
-    assert_eq!(write("postnet")["barcode"], "F FFHHH FHHFH HHFFH FHFHH FFHHH FFHHH F".replace(' ', ""));
+    // 7, 1, 3, 4, 7 and the check digit 8, between two frame bars.
+    assert_eq!(write("postnet")["barcode"], "F FHHHF HHHFF HHFFH HFHHF FHHHF FHHFH F".replace(' ', ""));
     write("imb");
     let svg = fs::read_to_string(out.path().join("letter.svg")).unwrap();
     // 64 steps of 1/22 inch, a bar of 0.02 and two clear zones of 0.125.
