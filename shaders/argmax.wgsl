@@ -1,16 +1,26 @@
 // Each pixel's arg-max and its margin, packed as the host's `Prediction`, and its logits if they are wanted.
 // An invocation has one pixel.
 
+// import bindings
+
+override CLASSES: i32;
+// The classes, padded to whole quads.
+override PLANES: i32;
+override MARGIN_BITS: i32;
+
 fn score(pixel: i32, category: i32) -> i32 {
     return bitcast<i32>(arena[job.scores + (pixel / job.width * PLANES + category) * job.width + pixel % job.width]);
 }
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let pixel = invocation(workgroup, lane);
+    let pixel = i32(take_job(workgroup).workgroup * LANES + lane);
     let pixels = job.images * job.height * job.width;
     if pixel >= pixels {
         return;
+    }
+    if pixel == pixels - 1 {
+        sign_receipt();
     }
     var winner = 0;
     var best = -2147483647 - 1;

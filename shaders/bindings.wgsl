@@ -1,17 +1,44 @@
-// What every shader sees. The host puts `Job` and the variant's constants in front of this, and writes out
-// each loop that is marked `// unroll`, so that arrays of sums stay in registers on every driver.
+// What every shader sees.
 //
 // A block's tensors lie by image, row, plane and column. A plane holds 32 bits, two 16-bit values, one score,
 // or one of the two bits of 32 pool indices.
 
-@group(0) @binding(0) var<uniform> job: Job;
-// Every activation of the batch, at the offsets in `job`.
+// import job
+
+// Invocations in a workgroup.
+override LANES: i32;
+// The most workgroups along x. Longer dispatches are folded into z.
+override FOLD: i32;
+override MOST_JOBS: i32;
+
+// A dispatch has a job for each batch of the submission, so that pictures of all sizes fill the chip together.
+@group(0) @binding(0) var<uniform> jobs: array<Job, MOST_JOBS>;
+// Every activation, at the offsets in the jobs.
 @group(0) @binding(1) var<storage, read_write> arena: array<u32>;
 @group(1) @binding(0) var<storage, read> parameters: array<vec4<u32>>;
 
-// Long dispatches are folded from x into z.
-fn invocation(workgroup: vec3<u32>, lane: u32) -> i32 {
-    return i32((workgroup.z * FOLD + workgroup.x) * LANES + lane);
+var<private> job: Job;
+
+// A workgroup's job, and its number among that job's workgroups.
+struct Assignment {
+    job: u32,
+    workgroup: u32,
+}
+
+// Sets `job`. The last job takes the workgroups that folding leaves over.
+fn take_job(workgroup: vec3<u32>) -> Assignment {
+    let along = workgroup.z * FOLD + workgroup.x;
+    var at = 0u;
+    while along >= u32(jobs[at].end) {
+        at++;
+    }
+    job = jobs[at];
+    return Assignment(at, along - u32(jobs[at].start));
+}
+
+// A network's last shader writes this, so that the host can tell results from what the buffer held before.
+fn sign_receipt() {
+    arena[0] = bitcast<u32>(job.receipt);
 }
 
 fn halves(word: u32) -> vec2<i32> {
@@ -24,4 +51,13 @@ fn pack_halves(values: vec4<i32>) -> vec2<u32> {
 
 fn saturate16(x: vec4<i32>) -> vec4<i32> {
     return clamp(x, vec4(-32768), vec4(32767));
+}
+
+// One plane of the pixel at an `offset` from `near`, in a tensor of this size, or `outside` beyond the picture. That
+// load is harmless, since WebGPU keeps it within the buffer. The offset's part of the address is the same for
+// all invocations, and so costs little.
+fn plane_at(start: i32, size: vec2<i32>, near: vec3<i32>, offset: vec2<i32>, plane: i32, planes: i32, outside: u32) -> u32 {
+    let own = (near.z * size.y + near.y) * (planes * size.x) + near.x;
+    let word = arena[own + (start + (offset.y * planes + plane) * size.x + offset.x)];
+    return select(outside, word, all(vec2<u32>(near.xy + offset) < vec2<u32>(size)));
 }

@@ -1,21 +1,25 @@
 // The paper's baseline: sums of ±1 weights and inputs in f32, on the same tile as the binary kernel.
-// `sums` holds the floats' bits.
+// Until they are complete, `sums` holds the floats' bits.
 
-fn prepare() {}
+// import tile
+// import weights
 
-fn accumulate(depth: i32) {
-    var window: array<array<f32, COLUMNS + 2>, 4>;
-    for (var y = 0; y < 4; y++) { // unroll
-        for (var x = 0; x < SPAN; x++) { // unroll
-            let at = vec3(left + x - SIDE / 2, top + y - SIDE / 2, image);
-            window[y][x] = bitcast<f32>(plane_at(job.scratch, 1, at, depth, DEPTH, bitcast<u32>(-1.0f)));
+fn load_window(depth: i32) {
+    let size = vec2(job.width, job.height);
+    for (var y = 0; y < WINDOW_ROWS; y++) { // unroll
+        for (var x = 0; x < WINDOW_COLUMNS; x++) { // unroll
+            const offset = vec2(x, y) - SIDE / 2;
+            window[y][x] = plane_at(job.scratch, size, origin, offset, depth, DEPTH, bitcast<u32>(-1.0f));
         }
     }
+}
+
+fn accumulate(depth: i32) {
     for (var q = 0; q < QUADS; q++) { // unroll
         for (var t = 0; t < TAPS; t++) { // unroll
-            let weights = bitcast<vec4<f32>>(weight(t / SIDE, depth, 0, t % SIDE, q));
+            let weights = bitcast<vec4<f32>>(weight(t / SIDE, depth, t % SIDE, q));
             for (var p = 0; p < PIXELS; p++) { // unroll
-                let input = vec4(window[p / COLUMNS + t / SIDE][p % COLUMNS + t % SIDE]);
+                let input = vec4(bitcast<f32>(window[p / COLUMNS + t / SIDE][p % COLUMNS + t % SIDE]));
                 sums[p][q] = bitcast<vec4<i32>>(fma(weights, input, bitcast<vec4<f32>>(sums[p][q])));
             }
         }
@@ -23,6 +27,10 @@ fn accumulate(depth: i32) {
 }
 
 // Matches less mismatches, on top of their total, is twice the matches.
-fn sum(total: vec4<i32>, pixel: i32, zeros: vec4<i32>) -> vec4<i32> {
-    return (vec4<i32>(bitcast<vec4<f32>>(total)) + DEPTH * TAPS) / 2;
+fn complete_sums() {
+    for (var q = 0; q < QUADS; q++) { // unroll
+        for (var p = 0; p < PIXELS; p++) { // unroll
+            sums[p][q] = (vec4<i32>(bitcast<vec4<f32>>(sums[p][q])) + DEPTH * TAPS) >> vec4(1);
+        }
+    }
 }

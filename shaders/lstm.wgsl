@@ -6,6 +6,11 @@
 // dispatches. Parameters: the four gates' weights by quad of previous units, direction and unit, then their shifts.
 // The fixed-point arithmetic is that of `src/engine/model/gates.rs`.
 
+// import products
+
+override FEATURE_QUADS: i32;
+override STEPS: i32;
+
 const STATE_QUADS = LANES / 4;
 const PITCH = FEATURE_QUADS + 2 * STATE_QUADS;
 
@@ -29,7 +34,8 @@ fn row_of(image: i32, direction: i32, step: i32) -> i32 {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let image = i32(workgroup.x);
+    let assignment = take_job(workgroup);
+    let image = i32(assignment.workgroup);
     let direction = i32(workgroup.y);
     let unit = i32(lane);
     let column = direction * LANES + unit;
@@ -47,7 +53,9 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
             split_states[unit] = load_quad(own_quad + 2 * PITCH * row_of(image, direction, job.first_step - 1));
         }
     }
-    for (var step = job.first_step; step < min(job.first_step + STEPS, job.width); step++) {
+    // From `jobs`, since a loop with a barrier may not depend on a private variable.
+    let first = jobs[assignment.job].first_step;
+    for (var step = first; step < min(first + STEPS, jobs[assignment.job].width); step++) {
         workgroupBarrier();
         let row = row_of(image, direction, step);
         let at = job.input + 4 * (2 * LANES * row + column);

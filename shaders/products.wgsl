@@ -3,6 +3,8 @@
 // A quad of activations is stored split: a word of their low bytes less 128, then a word of their high bytes.
 // The host adds 128 times the weights to each bias.
 
+// import bindings
+
 fn split(activations: vec4<i32>) -> vec2<u32> {
     return vec2(pack4xI8(activations) ^ 0x80808080u, pack4xI8(activations >> vec4(8u)));
 }

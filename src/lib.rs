@@ -43,7 +43,7 @@ struct Manual;
 pub use braille::{Braille, BrailleReader, Cell};
 pub use engine::{Device, Engine, Extras, Network, Options, Output, Profile, adapters, model, wgpu};
 #[doc(hidden)]
-pub use engine::{Kernel, Simd, Tile, bits, is_hardware, reference};
+pub use engine::{Kernel, Simd, Tile, bits, is_hardware, is_trying_a_gpu, reference, shaders};
 pub use error::{Error, Result};
 pub use image;
 pub use mail::{Mail, MailReader};

@@ -1,13 +1,13 @@
-// Each invocation loads each weight itself.
+// Each invocation loads each weight itself. The address is uniform, so AMD's chips use scalar loads and registers.
 
-const SHARES = false;
+// import tile
 
-fn fetch(depth: i32, lane: i32) {}
-
-fn weight(row: i32, depth: i32, step: i32, column: i32, q: i32) -> vec4<u32> {
-    return stored_weight(row, depth + step, column, q);
+fn place_among_fetchers() -> u32 {
+    return 0;
 }
 
-fn weight_word(row: i32, depth: i32, step: i32, column: i32, q: i32, k: i32) -> u32 {
-    return weight(row, depth, step, column, q)[k];
+fn fetch(depth: i32, place: u32) {}
+
+fn weight(row: i32, depth: i32, column: i32, q: i32) -> vec4<u32> {
+    return stored_weight(row, depth, column, q);
 }

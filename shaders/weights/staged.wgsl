@@ -1,23 +1,23 @@
-// A workgroup copies the weights in hand into its own memory, for CHUNK steps of depth at a time.
+// A workgroup copies its group's weights into its own memory, for SLICES steps of depth at a time.
 
-const SHARES = true;
+// import tile
 
-var<workgroup> staged: array<vec4<u32>, SIDE * CHUNK * WIDE * QUADS>;
+const SLICES = 8 / QUADS;
+const ROW_WEIGHTS = SLICES * WIDE * 8;
 
-fn fetch(depth: i32, lane: i32) {
-    if depth % CHUNK == 0 {
-        workgroupBarrier();
-        for (var at = lane; at < SIDE * min(CHUNK, DEPTH - depth) * WIDE * QUADS; at += LANES) {
-            staged[at] = listed_weight(depth, at);
+// By row, depth, column and quad, as they are stored.
+var<workgroup> staged: array<vec4<u32>, TALL * ROW_WEIGHTS>;
+
+// Past the last depth, it copies weights that nothing uses.
+fn fetch(depth: i32, lane: u32) {
+    for (var at = i32(lane); at < ROW_WEIGHTS; at += LANES) {
+        for (var row = 0; row < TALL; row++) { // unroll
+            staged[row * ROW_WEIGHTS + at] = parameters[((group * TALL + row) * DEPTH + depth) * WIDE * 8 + at];
         }
-        workgroupBarrier();
     }
 }
 
-fn weight(row: i32, depth: i32, step: i32, column: i32, q: i32) -> vec4<u32> {
-    return staged[(((depth + step) % CHUNK * SIDE + row) * WIDE + column) * QUADS + q];
-}
-
-fn weight_word(row: i32, depth: i32, step: i32, column: i32, q: i32, k: i32) -> u32 {
-    return weight(row, depth, step, column, q)[k];
+// `turn` is the depth among those in hand.
+fn weight(row: i32, turn: i32, column: i32, q: i32) -> vec4<u32> {
+    return staged[turn * WIDE * 8 + quad + (row * ROW_WEIGHTS + column * 8 + q)];
 }

@@ -43,7 +43,7 @@ pub(crate) fn network(
 ) -> Network {
     let model = Model::random(toml::from_str(recipe).unwrap(), 0).unwrap();
     let engine = Engine::new(Options { device: Device::Cpu, threads: 1, ..Options::default() }).unwrap();
-    Network { engine, backend: Box::new(Fake { outputs: model.outputs(), logits }), model }
+    Network { engine, backend: Box::new(Fake { outputs: model.outputs(), logits }), model: model.into() }
 }
 
 /// Logits that leave no doubt of this class.

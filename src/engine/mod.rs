@@ -1,5 +1,6 @@
 //! Choosing a device, and running networks on it.
 
+mod auto;
 pub mod bits;
 mod cpu;
 #[cfg(test)]
@@ -10,12 +11,14 @@ mod network;
 mod plan;
 pub mod reference;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use auto::is_trying_a_gpu;
+use auto::{Auto, WORTH_A_GPU};
 use cpu::Cpu;
 pub use cpu::Simd;
-use gpu::{Context, Gpu};
-pub use gpu::{Tile, adapters, wgpu};
+use gpu::{Claim, Context, Gpu, Reserve};
+pub use gpu::{Tile, adapters, is_hardware, shaders, wgpu};
 use model::Model;
 pub use network::Network;
 use plan::Backend;
@@ -27,7 +30,8 @@ use crate::error::{Error, Result};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Device {
-    /// The best hardware GPU, or else the CPU. Never a software adapter, which the CPU kernels outrun.
+    /// The CPU at once. In a long job the best hardware GPU is opened in the background, and shares the work once it
+    /// has matched the CPU's result and proved faster. If it fails, the CPU goes on, and a warning is logged.
     #[default]
     Auto,
     /// The best adapter, even a software one.
@@ -59,7 +63,8 @@ pub struct Options {
     pub device: Device,
     /// CPU threads, for the CPU kernels and for preparing pictures. 0 takes all.
     pub threads: usize,
-    /// The most images in one submission to a GPU. Larger batches are split, and the parts overlap.
+    /// The most images in one submission to a GPU. Work and memory bound it too. Larger batches are split, and the
+    /// parts overlap.
     pub batch: usize,
     /// How binary convolutions are computed.
     #[doc(hidden)]
@@ -71,7 +76,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { device: Device::Auto, threads: 0, batch: 16, kernel: Kernel::Xnor, tile: None }
+        Self { device: Device::Auto, threads: 0, batch: 1024, kernel: Kernel::Xnor, tile: None }
     }
 }
 
@@ -79,6 +84,7 @@ impl Default for Options {
 enum Processor {
     Cpu(Simd),
     Gpu(Arc<Context>),
+    Auto(Simd, Arc<Reserve>),
 }
 
 /// A device and a pool of threads. Clones share both.
@@ -89,9 +95,8 @@ pub struct Engine {
     options: Options,
 }
 
-/// Whether [`Device::Auto`] would run on an adapter.
-pub fn is_hardware(adapter: &wgpu::Adapter) -> bool {
-    adapter.get_info().device_type != wgpu::DeviceType::Cpu
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Engine {
@@ -103,13 +108,7 @@ impl Engine {
         };
         let processor = match &options.device {
             Device::Cpu => Processor::Cpu(kernels[0]),
-            Device::Auto => {
-                let adapters = gpu::adapters();
-                let mut opened = adapters.iter().filter(|adapter| is_hardware(adapter)).map(Context::open);
-                let context =
-                    opened.find_map(|context| context.inspect_err(|error| log::warn!("{error}")).ok());
-                context.map_or(Processor::Cpu(kernels[0]), |context| Processor::Gpu(context.into()))
-            }
+            Device::Auto => Processor::Auto(kernels[0], Arc::default()),
             Device::Gpu => open(gpu::adapters().first(), "there is no Vulkan, Metal or DX12 adapter".into())?,
             Device::Index(index) => {
                 open(gpu::adapters().get(*index), format!("there is no adapter {index}"))?
@@ -140,10 +139,10 @@ impl Engine {
         Ok(Self { processor, threads: threads.map_err(std::io::Error::other)?.into(), options })
     }
 
-    /// The adapter in use, or `None` on the CPU.
+    /// The adapter that does all the work, or `None` on the CPU and with [`Device::Auto`].
     pub fn adapter(&self) -> Option<wgpu::AdapterInfo> {
         match &self.processor {
-            Processor::Cpu(_) => None,
+            Processor::Cpu(_) | Processor::Auto(..) => None,
             Processor::Gpu(context) => Some(context.info()),
         }
     }
@@ -152,15 +151,15 @@ impl Engine {
     #[doc(hidden)]
     pub fn tiles(&self) -> Vec<Tile> {
         match &self.processor {
-            Processor::Cpu(_) => Vec::new(),
+            Processor::Cpu(_) | Processor::Auto(..) => Vec::new(),
             Processor::Gpu(context) => context.tiles(),
         }
     }
 
-    /// The adapter's name, or `cpu` and its kernel's.
+    /// That adapter's name, or `cpu` and its kernel's.
     pub fn name(&self) -> String {
         match &self.processor {
-            Processor::Cpu(simd) => format!("cpu ({})", simd.name()),
+            Processor::Cpu(simd) | Processor::Auto(simd, _) => format!("cpu ({})", simd.name()),
             Processor::Gpu(context) => context.info().name,
         }
     }
@@ -179,8 +178,15 @@ impl Engine {
     /// Puts a model's weights on the device, and compiles its kernels.
     pub fn load(&self, model: Model) -> Result<Network> {
         let Options { kernel, tile, batch, .. } = self.options;
+        let model = Arc::new(model);
+        let cpu = |simd| Box::new(Cpu::new(&model, simd, kernel, self.threads.clone()));
         let backend: Box<dyn Backend> = match &self.processor {
-            Processor::Cpu(simd) => Box::new(Cpu::new(&model, *simd, kernel, self.threads.clone())),
+            Processor::Cpu(simd) => cpu(*simd),
+            Processor::Auto(simd, reserve) => {
+                let claim =
+                    Claim { reserve: reserve.clone(), model: model.clone(), options: self.options.clone() };
+                Box::new(Auto::new(cpu(*simd), Arc::new(claim), WORTH_A_GPU))
+            }
             Processor::Gpu(context) => {
                 Box::new(self.threads.install(|| Gpu::new(context.clone(), &model, kernel, tile, batch))?)
             }

@@ -1,5 +1,7 @@
 //! A model on a device.
 
+use std::sync::Arc;
+
 use super::Engine;
 use super::model::Model;
 use super::plan::{Backend, Extras, Output};
@@ -9,7 +11,7 @@ use crate::geometry::Size;
 /// A model on a device. Any number of threads may run it at once.
 pub struct Network {
     pub(super) engine: Engine,
-    pub(super) model: Model,
+    pub(super) model: Arc<Model>,
     pub(super) backend: Box<dyn Backend>,
 }
 

@@ -7,6 +7,7 @@ use bcednet::model::{Conv, Model, Resample};
 use bcednet::{Device, Engine, Error, Extras, Kernel, Options, Output, Simd, Tile, reference, wgpu};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
 
 use crate::graphs::{self, Rng, seeded};
 
@@ -67,6 +68,10 @@ fn gpu() -> Options {
     Options { device: Device::Gpu, ..Options::default() }
 }
 
+fn tile(name: &str) -> Tile {
+    Tile::ALL.into_iter().find(|tile| tile.to_string() == name).unwrap()
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 
@@ -80,12 +85,18 @@ proptest! {
     #![proptest_config(seeded(16))]
 
     #[test]
-    fn the_gpu_matches_the_reference(seed: u64, float in prop::bool::weighted(0.2), batch in 1..20usize) {
-        Case::random(seed).check(Options { kernel: if float { Kernel::Float } else { Kernel::Xnor }, batch, ..gpu() });
+    fn the_gpu_matches_the_reference(
+        seed: u64,
+        float in prop::bool::weighted(0.2),
+        batch in 1..20usize,
+        name in prop::option::of(prop::sample::select(&["2x2x8", "2x2x8-staged", "2x2x8-staged-tree"][..])),
+    ) {
+        let kernel = if float { Kernel::Float } else { Kernel::Xnor };
+        Case::random(seed).check(Options { kernel, batch, tile: name.map(tile), ..gpu() });
     }
 }
 
-/// Each kind of shader once, on sizes that no tile divides, with a depth that is staged in two parts.
+/// Each kind of shader once, on sizes that no tile divides, with a depth that is staged in several parts.
 const EVERY_STEP: &str = r#"
     name = "every-step"
     head = "pixel-classes"
@@ -96,7 +107,7 @@ const EVERY_STEP: &str = r#"
       { name = "a", conv = "adapter", kernel = 5, stride = 2, channels = 544 },
       { name = "b", conv = "binary", kernel = 3, channels = 32, pool = "2x2" },
       { name = "c", conv = "binary", kernel = 3, channels = 64, unpool = "b", shortcuts = [{ from = "b" }] },
-      { name = "c2", conv = "binary", kernel = 3, channels = 96 },
+      { name = "c2", conv = "binary", kernel = 3, channels = 128 },
       { name = "d", conv = "binary", kernel = 1, channels = 32, pool = "2x1" },
       { name = "e", conv = "linear", kernel = 1, channels = 4 },
     ]"#;
@@ -111,7 +122,9 @@ fn every_tile_matches_the_reference() {
     for tile in engine.tiles() {
         case.check(Options { tile: Some(tile), ..gpu() });
     }
-    case.check(Options { kernel: Kernel::Float, ..gpu() });
+    for tile in [None, Some(tile("2x2x8-staged"))] {
+        case.check(Options { kernel: Kernel::Float, tile, ..gpu() });
+    }
 }
 
 #[test]
@@ -130,6 +143,35 @@ fn the_shipped_models_match_the_reference_up_to_a_very_long_line() {
     for case in [Case::named("segment", 3, 128), Case::named("reader", 1, 8000)] {
         case.check_on_every_cpu_kernel(Kernel::Xnor);
         case.check(gpu());
+    }
+}
+
+#[test]
+fn the_shipped_models_match_the_reference_on_the_tiles_for_hardware() {
+    for (model, name) in [("reader", "2x2x8"), ("paper", "2x2x8-staged-tree"), ("detector", "2x2x8-staged")] {
+        Case::named(model, 2, 32).check(Options { tile: Some(tile(name)), ..gpu() });
+    }
+}
+
+#[test]
+fn batches_of_many_sizes_share_a_submission() {
+    let every_step = Model::random(toml::from_str(EVERY_STEP).unwrap(), 0).unwrap();
+    // The reader's longest line takes two dispatches of its LSTM, and the others one.
+    let runs = [(every_step, [20, 4, 44, 8, 20]), (Model::named("reader").unwrap(), [16, 1504, 48, 16, 80])];
+    for (model, widths) in runs {
+        let rng = &mut Rng::seed_from_u64(0);
+        let cases = widths.map(|width| Case::new(model.clone(), 1 + width % 3 % 2, width, rng));
+        let engine = Engine::new(Options { threads: 1, tile: Some(tile("2x2x8-staged")), ..gpu() }).unwrap();
+        let network = engine.load(model).unwrap();
+        let check = |case: &Case| {
+            let extras = Extras { logits: true, profile: false };
+            assert!(
+                network.run(&case.pictures, case.size, extras).unwrap() == case.expected,
+                "at {}",
+                case.size
+            );
+        };
+        engine.threads().install(|| cases.par_iter().with_max_len(1).for_each(check));
     }
 }
 

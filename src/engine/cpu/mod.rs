@@ -9,7 +9,7 @@ mod source;
 mod tile;
 
 use std::mem::take;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -17,6 +17,7 @@ use rayon::prelude::*;
 pub use simd::Simd;
 
 use crate::engine::bits::{Group, WORD};
+use crate::engine::lock;
 use crate::engine::model::{Conv, Graph, Model, Node, Prediction};
 use crate::engine::plan::{Backend, Extras, Kernel, Lowered, Output, Plan, Profile, TensorKind, Weights};
 use crate::error::Result;
@@ -88,7 +89,7 @@ impl Cpu {
 
     /// Returns the time spent in each stage.
     fn run_share(&self, graph: &Graph, slot_words: &[usize], mut share: Share) -> Vec<Duration> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || lock(&self.idle);
         let mut workspace = idle().pop().unwrap_or_default();
         workspace.slots.resize(slot_words.len(), Vec::new());
         for (slot, words) in workspace.slots.iter_mut().zip(slot_words) {

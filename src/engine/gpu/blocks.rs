@@ -2,21 +2,19 @@
 
 use super::layout::Layout;
 use super::source::{Convolution, Job, Shader, Variant};
-use super::tile::SHARERS;
+use super::tile::{Popcount, SHARERS};
 use super::{Dispatch, LANES, Tile};
 use crate::engine::bits::{Group, WORD};
 use crate::engine::model::{Conv, Graph, LINEAR_SHIFT, MARGIN_BITS, MAX_SHORTCUTS, Node, Resample, Yield};
 use crate::engine::plan::{Lowered, Norms, Step, TensorKind, Weights};
 use crate::geometry::Size;
 
-/// Steps of depth whose weights are staged together: 9 KiB at most.
-const CHUNK: usize = 16;
 const MOST_SWEPT: usize = 16;
+/// The planes that a 1×1 filter takes in one step, if they divide its depth.
+const STACK: usize = 4;
 
-const LINK_CONSTANTS: [[&str; 5]; MAX_SHORTCUTS] = [
-    ["PAIRS0", "GROW0", "CELL_ROWS0", "CELL_COLUMNS0", "HALVE0"],
-    ["PAIRS1", "GROW1", "CELL_ROWS1", "CELL_COLUMNS1", "HALVE1"],
-];
+const LINK_CONSTANTS: [[&str; 5]; MAX_SHORTCUTS] =
+    [["PAIRS0", "UP0", "DOWN_X0", "DOWN_Y0", "HALVE0"], ["PAIRS1", "UP1", "DOWN_X1", "DOWN_Y1", "HALVE1"]];
 
 /// What is kept of a block once its parameters are on the device.
 pub struct BlockShaders {
@@ -32,47 +30,60 @@ impl BlockShaders {
     pub fn new(graph: &Graph, node: &Node, step: &Step, lowered: &Lowered, tile: Tile) -> Self {
         let (side, cell, groups) = (node.block.kernel, node.cell(), lowered.norms.len());
         let deep = tile.is_deep_for(lowered);
-        let step_depth = if deep { lowered.depth } else { 1 };
+        let is_merged = lowered.form == Weights::MergedBits;
+        let stacks = lowered.form == Weights::Bits && side == 1 && node.unpool.is_none() && !deep;
+        let stack = if stacks && lowered.depth.is_multiple_of(STACK) { STACK } else { 1 };
+        // Weights lie by row, depth and column, so a filter's steps can be cut in any of these ways.
+        let (tall, depth, wide, window_columns) = match node.block.conv {
+            Conv::Adapter => (1, side, lowered.columns, (tile.columns - 1) * node.block.stride + side),
+            _ => (side, lowered.depth / stack, side * stack, (tile.columns + side - 1) * stack),
+        };
+        let held_depth = if deep { depth } else { 1 };
         // The groups of filters that share one load of a deep tile's input.
         let sweep = (1..=MOST_SWEPT).rfind(|sweep| deep && groups % sweep == 0).unwrap_or(1);
-        let parts = if lowered.form == Weights::MergedBits { 4 } else { side * side };
+        let parts = if is_merged { 4 } else { tall * wide };
+        let filters = node.block.channels.next_multiple_of(4);
         let mut numbers = vec![
-            ("STEP", step_depth),
+            ("STEP", held_depth),
             ("SWEEP", sweep),
             ("PARTS", parts),
-            ("ROUNDS", (step_depth * parts - 1).div_ceil(16)),
+            ("ROUNDS", (held_depth * parts - 1).div_ceil(16)),
             ("COLUMNS", tile.columns),
             ("QUADS", tile.quads),
+            ("SLICES", tile.slices()),
             ("PIXELS", 2 * tile.columns),
             ("OUTPUTS", 2 * tile.columns / cell.area()),
-            ("CELLS_ACROSS", tile.columns / 2 + 2),
-            ("SPAN", (tile.columns - 1) * node.block.stride + side),
-            ("CHUNK", CHUNK.min(lowered.depth)),
+            ("CELLS_ACROSS", tile.columns / 2 + side - 1),
+            ("WINDOW_ROWS", tall + 1),
+            ("WINDOW_COLUMNS", window_columns),
+            ("WINDOW_WORDS", (tall + 1) * window_columns),
+            ("WINDOW_QUADS", ((tall + 1) * window_columns).div_ceil(4)),
             ("SHARERS", SHARERS),
-            ("HELD", (step_depth * side * lowered.columns * tile.quads).div_ceil(SHARERS)),
+            ("HELD", (held_depth * tall * wide * tile.quads).div_ceil(SHARERS)),
             ("SIDE", side),
-            ("TAPS", side * side),
+            ("STACK", stack),
             ("STRIDE", node.block.stride),
-            ("DEPTH", lowered.depth),
-            ("WIDE", lowered.columns),
+            ("DEPTH", depth),
+            ("TALL", tall),
+            ("WIDE", wide),
+            ("TAPS", tall * wide),
             ("GROUPS", groups),
+            ("FILTERS", filters),
             ("NORMS", size_of::<Norms>() / size_of::<Group>()),
             ("POOL_ROWS", cell.height),
             ("POOL_COLUMNS", cell.width),
             ("CELL", cell.area()),
-            ("LINKS", node.links.len()),
             ("LINEAR_SHIFT", LINEAR_SHIFT as usize),
         ];
         for (at, names) in LINK_CONSTANTS.into_iter().enumerate() {
-            let values = node.links.get(at).map_or([1; 5], |link| {
+            let values = node.links.get(at).map_or([1, 0, 0, 0, 0], |link| {
                 let cell =
                     if let Resample::Down(pool) = link.resample { pool.cell() } else { Size::square(1) };
-                let grow = if link.resample == Resample::Up { 2 } else { 1 };
                 [
                     graph.nodes()[link.from].output.channels / 2,
-                    grow,
-                    cell.height,
-                    cell.width,
+                    (link.resample == Resample::Up).into(),
+                    cell.width - 1,
+                    cell.height - 1,
                     link.shift as usize,
                 ]
             });
@@ -81,7 +92,10 @@ impl BlockShaders {
         let unpools = ("UNPOOLS", node.unpool.is_some());
         let flags = vec![
             unpools,
-            ("DEEP", deep),
+            ("MERGED", is_merged),
+            ("STACKED", stack > 1),
+            ("LINK0", !node.links.is_empty()),
+            ("LINK1", node.links.len() > 1),
             ("HAS_VALUES", node.yields == Yield::Values),
             ("WRITES_BITS", step.output(TensorKind::Bits).is_some()),
             ("WRITES_VALUES", step.output(TensorKind::Values).is_some()),
@@ -92,8 +106,8 @@ impl BlockShaders {
             (Conv::Adapter, _) => Convolution::Adapter,
             (Conv::Linear, _) => Convolution::Linear,
             (Conv::Binary, Weights::Float) => Convolution::Float,
-            (Conv::Binary, Weights::MergedBits) => Convolution::XnorMerged,
-            (Conv::Binary, _) => Convolution::Xnor,
+            (Conv::Binary, _) if parts == 1 => Convolution::Xnor(Popcount::Plain),
+            (Conv::Binary, _) => Convolution::Xnor(tile.popcount),
         };
         let variant = |shader, numbers, flags| Variant { shader, lanes: LANES, numbers, flags };
         let expand = (sums == Convolution::Float)
@@ -101,16 +115,14 @@ impl BlockShaders {
         let prediction = (node.yields == Yield::Scores).then(|| {
             let numbers = [
                 ("CLASSES", node.output.channels),
-                ("PLANES", groups * WORD),
+                ("PLANES", filters),
                 ("MARGIN_BITS", MARGIN_BITS as usize),
             ];
             variant(Shader::Argmax, numbers.into(), Vec::new())
         });
-        let variants =
-            [expand, Some(variant(Shader::Block(sums, tile.load_path), numbers, flags)), prediction]
-                .into_iter()
-                .flatten()
-                .collect();
+        let block = if deep { Shader::Deep } else { Shader::Block(sums, tile.load_path) };
+        let block = Variant { lanes: tile.count() * tile.slices(), ..variant(block, numbers, flags) };
+        let variants = [expand, Some(block), prediction].into_iter().flatten().collect();
         Self { tile, sweep, shifts: [lowered.shift, lowered.merge_shift], variants }
     }
 
@@ -134,15 +146,16 @@ impl BlockShaders {
             ..layout.job()
         };
         let dispatch = |(program, variant): (usize, &Variant)| {
-            let (each, groups) = match variant.shader {
-                Shader::Expand => (size.area(), node.input.channels / WORD),
-                Shader::Argmax => (size.area(), 1),
+            let (each, together, groups) = match variant.shader {
+                Shader::Expand => (size.area(), LANES, node.input.channels / WORD),
+                Shader::Argmax => (size.area(), LANES, 1),
                 _ => (
                     size.height.div_ceil(2) * size.width.div_ceil(self.tile.columns),
+                    self.tile.count(),
                     node.block.channels.div_ceil(WORD) / self.sweep,
                 ),
             };
-            Dispatch { program, job, workgroups: [(layout.images * each).div_ceil(LANES), groups] }
+            Dispatch { program, job, workgroups: [(layout.images * each).div_ceil(together), groups] }
         };
         self.variants.iter().enumerate().map(dispatch).collect()
     }

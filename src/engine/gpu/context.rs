@@ -1,7 +1,7 @@
 //! A wgpu device, with its pipelines, and with its failures turned into errors.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use futures_intrusive::channel::shared::{OneshotReceiver, oneshot_channel};
@@ -10,7 +10,8 @@ use wgpu::util::DeviceExt;
 use wgpu::{BufferBindingType, DeviceType, ErrorFilter};
 
 use super::Tile;
-use super::source::{Job, Variant};
+use super::source::{JOBS_BYTES, Variant};
+use crate::engine::lock;
 use crate::error::{Error, Result};
 
 /// A submission is sized to take a second or less, so a device that takes this long has hung.
@@ -29,8 +30,9 @@ pub fn adapters() -> Vec<wgpu::Adapter> {
     adapters
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Whether [`Device::Auto`](crate::Device::Auto) would consider an adapter.
+pub fn is_hardware(adapter: &wgpu::Adapter) -> bool {
+    adapter.get_info().device_type != DeviceType::Cpu
 }
 
 fn failure(cause: impl ToString) -> Error {
@@ -45,6 +47,8 @@ pub(crate) struct Context {
     parameter_layout: wgpu::BindGroupLayout,
     pipelines: Mutex<HashMap<Variant, wgpu::ComputePipeline>>,
     patience: Duration,
+    /// Why the device was lost. A caller's own device keeps its own callback, and never sets this.
+    loss: Arc<OnceLock<String>>,
 }
 
 /// A buffer that is being mapped for reading.
@@ -60,13 +64,16 @@ impl Context {
             ..Default::default()
         };
         let (device, queue) = block_on(adapter.request_device(&descriptor)).map_err(failure)?;
-        Self::new(device, queue)
+        let context = Self::new(device, queue)?;
+        let loss = context.loss.clone();
+        context.device.set_device_lost_callback(move |_, cause| drop(loss.set(cause)));
+        Ok(context)
     }
 
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         let entry = |binding, ty| {
             let is_job = ty == BufferBindingType::Uniform;
-            let min_binding_size = wgpu::BufferSize::new(if is_job { size_of::<Job>() as u64 } else { 0 });
+            let min_binding_size = wgpu::BufferSize::new(if is_job { JOBS_BYTES } else { 0 });
             let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: is_job, min_binding_size };
             wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
         };
@@ -74,7 +81,7 @@ impl Context {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
         };
         let storage = |read_only| BufferBindingType::Storage { read_only };
-        let (work_layout, parameter_layout) = guarded(&device, || {
+        let (work_layout, parameter_layout) = catch_errors(&device, || {
             (
                 layout(&[entry(0, BufferBindingType::Uniform), entry(1, storage(false))]),
                 layout(&[entry(0, storage(true))]),
@@ -87,6 +94,7 @@ impl Context {
             parameter_layout,
             pipelines: Mutex::default(),
             patience: PATIENCE,
+            loss: Arc::default(),
         })
     }
 
@@ -106,15 +114,28 @@ impl Context {
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) as usize
     }
 
+    /// Runs `work`. A lost device explains any other error, so it is reported first.
+    pub(super) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let result = catch_errors(&self.device, work);
+        self.loss.get().map_or(result, |cause| Err(failure(format!("the device was lost ({cause})"))))
+    }
+
     pub(super) fn pipeline(&self, variant: &Variant) -> Result<wgpu::ComputePipeline> {
         if let Some(pipeline) = lock(&self.pipelines).get(variant) {
             return Ok(pipeline.clone());
         }
         let (device, name) = (&self.device, format!("{:?}", variant.shader));
-        let pipeline = guarded(device, || {
+        let pipeline = self.guarded(|| {
             let source = wgpu::ShaderSource::Wgsl(variant.source().into());
-            let module =
-                device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&name), source });
+            let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&name), source };
+            let checks = wgpu::ShaderRuntimeChecks {
+                force_loop_bounding: false,
+                int_div_checks: false,
+                ..Default::default()
+            };
+            // SAFETY: every loop of `shaders/` counts to a bound, and every divisor is a positive constant or the
+            // side of a tensor, which is never empty.
+            let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts: &[Some(&self.work_layout), Some(&self.parameter_layout)],
                 ..Default::default()
@@ -130,6 +151,10 @@ impl Context {
                 },
                 cache: None,
             })
+        });
+        let pipeline = pipeline.map_err(|error| match error {
+            Error::Gpu(cause) => failure(format!("{} could not compile a shader: {cause}", self.info().name)),
+            other => other,
         })?;
         lock(&self.pipelines).insert(variant.clone(), pipeline.clone());
         Ok(pipeline)
@@ -137,7 +162,7 @@ impl Context {
 
     /// Uploads one shader's parameters, to stay.
     pub(super) fn parameters(&self, contents: &[u8]) -> Result<wgpu::BindGroup> {
-        guarded(&self.device, || {
+        self.guarded(|| {
             let descriptor = wgpu::util::BufferInitDescriptor {
                 label: None,
                 contents,
@@ -184,7 +209,7 @@ impl Context {
 }
 
 /// Runs `work`, and returns the errors that wgpu would otherwise panic with.
-pub(super) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T> {
+fn catch_errors<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T> {
     let scopes = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
     let scopes = scopes.map(|filter| device.push_error_scope(filter));
     let result = work();
@@ -198,6 +223,18 @@ mod tests {
     use crate::engine::gpu::Gpu;
     use crate::engine::model::Model;
     use crate::engine::plan::{Backend, Extras, Kernel};
+
+    #[test]
+    fn a_gpu_that_runs_nothing_is_an_error_and_not_the_last_result() {
+        let context = Arc::new(Context::open(adapters().first().expect("a GPU adapter")).unwrap());
+        let model = Model::open("tests/format-1/segment.safetensors").unwrap();
+        let mut gpu = Gpu::new(context, &model, Kernel::Xnor, None, 4).unwrap();
+        let picture = vec![0; model.input_size().area()];
+        gpu.run(model.graph(), &picture, Extras::default()).unwrap();
+        gpu.blocks.iter_mut().for_each(|block| block.variants.clear());
+        let result = gpu.run(model.graph(), &picture, Extras::default());
+        assert!(matches!(result, Err(Error::Gpu(cause)) if cause.contains("without running")));
+    }
 
     #[test]
     fn a_time_out_is_an_error() {

@@ -1,6 +1,6 @@
 //! The shader variants, parameters and dispatches of a reader's head.
 
-use bytemuck::cast;
+use bytemuck::{cast, cast_slice};
 
 use super::layout::{Layout, scratch_words};
 use super::source::{Job, Shader, Variant};
@@ -75,8 +75,14 @@ pub fn programs(head: &LstmWeights, Lstm { features, hidden }: Lstm) -> [(Varian
     ]
 }
 
-/// `values` is the last block's slot.
-pub fn dispatches(lstm: Lstm, classes: usize, steps: usize, values: usize, layout: &Layout) -> Vec<Dispatch> {
+/// `values` is the last block's slot. There are as many for each batch: enough for the `longest` one's steps.
+pub fn dispatches(
+    lstm: Lstm,
+    classes: usize,
+    [steps, longest]: [usize; 2],
+    values: usize,
+    layout: &Layout,
+) -> Vec<Dispatch> {
     let job = Job { width: steps as u32, ..layout.job() };
     let [cells, features, _] = scratch_words(lstm, steps).map(|words| (words * layout.images) as u32);
     let (features, gates) = (job.scratch + cells, job.scratch + cells + features);
@@ -86,19 +92,20 @@ pub fn dispatches(lstm: Lstm, classes: usize, steps: usize, values: usize, layou
     };
     let recur = |first_step| {
         let job = Job { input: gates, results: features, first_step, ..job };
-        Dispatch { program: 2, job, workgroups: [layout.images, 2] }
+        Dispatch { program: 2, job, workgroups: [if first_step < job.width { layout.images } else { 0 }, 2] }
     };
     let mut all = vec![
         dense(0, layout.slot(Some(values)), features, lstm.features),
         dense(1, features, gates, 8 * lstm.hidden),
     ];
-    all.extend((0..steps as u32).step_by(MOST_ITERATIONS / lstm.hidden).map(recur));
+    all.extend((0..longest as u32).step_by(MOST_ITERATIONS / lstm.hidden).map(recur));
     all.push(dense(3, features, job.results, classes));
     all
 }
 
-/// The logits in what is read back: 16 bits each, with a column padded to a multiple of four.
-pub fn logits(results: &[u8], classes: usize) -> impl Iterator<Item = f32> {
-    let columns = results.as_chunks::<2>().0.chunks(classes.next_multiple_of(4));
-    columns.flat_map(move |column| &column[..classes]).map(|&bytes| logit(i16::from_le_bytes(bytes)))
+/// Appends the logits in what is read back: 16 bits each, with a column padded to a multiple of four.
+pub fn append_logits(results: &[u32], classes: usize, logits: &mut Vec<f32>) {
+    for column in cast_slice::<_, i16>(results).chunks(classes.next_multiple_of(4)) {
+        logits.extend(column[..classes].iter().copied().map(logit));
+    }
 }
