@@ -77,36 +77,8 @@ def scaling(has_gpu: bool) -> None:
     table(["Scaling", "Measured"], rows)
 
 
-def chart(xnor: Measurement, floats: Measurement, path: Path) -> None:
-    """The paper's Figure 3."""
-    from matplotlib import figure, rcParams
-
-    rcParams["svg.fonttype"] = "none"
-    page = figure.Figure(figsize=(10, 3.6), layout="constrained")
-    times, sizes = page.subplots(1, 2)
-    blocks = xnor["blocks"]
-    for axes, title, series in [
-        (times, "Time an image (ms)", [[b["ms"] for b in own["blocks"]] for own in (floats, xnor)]),
-        (
-            sizes,
-            "Weights (KiB)",
-            [[b["weights"] / 256 for b in blocks], [b["weight_bytes"] / 1024 for b in blocks]],
-        ),
-    ]:
-        for side, label, heights in zip([-0.2, 0.2], ["f32", "XNOR"], series, strict=True):
-            places = [at + side for at in range(len(blocks))]
-            axes.bar(places, heights, 0.4, label=f"{label}: {sum(heights):,.0f} in all", log=True)
-        axes.set(title=title, xlabel="block", xticks=range(len(blocks)))
-        axes.set_ylim(top=8 * max(series[0]))
-        axes.legend(ncols=2, loc="upper left")
-    page.suptitle(f"B-CEDNet on {xnor['device']}, batch {xnor['batch']}")
-    page.savefig(path, metadata={"Date": None})
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--chart", type=Path, help="draw each block's time and size into this SVG file")
-    arguments = parser.parse_args()
+    argparse.ArgumentParser(description=__doc__).parse_args()
     devices = objects(BCEDNET, "devices", "--json")
     peak_command = ["cargo", "bench", "--quiet", "--manifest-path", ROOT / "Cargo.toml", "--bench", "peak"]
     peaks = {own["device"]: own["peak"] for own in objects(*peak_command)}
@@ -115,8 +87,6 @@ def main() -> None:
         print(f"\n{devices[0]['name']}, {devices[0]['driver']}, {os.cpu_count()} cores")
         gpu, floats = bench("gpu"), bench("gpu", "--kernel", "float")
         compare({"gpu": gpu, "gpu, float": floats}, GPU_PEERS, peaks)
-        if arguments.chart:
-            chart(gpu, floats, arguments.chart)
     if devices[0]["kind"] == "gpu":
         subprocess.run([ROOT / "tests/run", "backends"], check=True)
         subprocess.run([BCEDNET, "bench", "--device", "gpu", "--sweep"], check=True)

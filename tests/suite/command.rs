@@ -168,6 +168,31 @@ fn bench_reports_each_block_and_its_clock() {
 }
 
 #[test]
+fn bench_draws_a_bar_for_each_block_kernel_and_panel() {
+    let out = tempfile::tempdir().unwrap();
+    assert_eq!(run("bench --runs 1 --batch 1 --model segment --device cpu --out", &[&out.path()]).status, 0);
+    let [svg, json] = ["svg", "json"]
+        .map(|ending| fs::read_to_string(out.path().join(format!("figure3.{ending}"))).unwrap());
+    let json: Value = serde_json::from_str(&json).unwrap();
+    assert_eq!((&json["xnor"]["kernel"], &json["float"]["kernel"]), (&"xnor".into(), &"float".into()));
+    assert_eq!(svg.matches("<rect").count(), 4 * json["xnor"]["blocks"].as_array().unwrap().len());
+    assert!(!svg.contains("NaN") && !svg.contains("inf"));
+}
+
+#[test]
+fn the_check_of_a_device_passes_each_model() {
+    let done = run("devices --check --json --device cpu", &[]);
+    assert_eq!(
+        (done.status, done.objects().len()),
+        (0, bcednet::model::Model::NAMES.len()),
+        "{}",
+        done.errors
+    );
+    assert!(done.objects().iter().all(|check| check["pass"] == true));
+    assert_eq!(run("devices --check --device 99", &[]).status, 1);
+}
+
+#[test]
 fn auto_never_picks_a_software_adapter() {
     let devices = run("devices --json", &[]).objects();
     let picked: Vec<_> = devices.iter().filter(|device| device["auto"] == true).collect();

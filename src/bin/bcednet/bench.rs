@@ -1,18 +1,20 @@
 //! `bcednet bench`: the paper's Figure 3, on this machine.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use bcednet::model::Model;
-use bcednet::{Engine, Extras, Kernel, Options, Tile};
+use bcednet::{Device, Engine, Extras, Kernel, Options, Tile};
 use clap::ValueEnum;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde::Serialize;
 
+use crate::figure::{self, Panel};
 use crate::inspect::{self, Stage};
 use crate::report::{say, table};
+use crate::write::written;
 use crate::{Common, Usage};
 
 #[derive(clap::Args)]
@@ -35,6 +37,9 @@ pub struct Args {
     /// Time the default GPU tiles, and then each tile alone
     #[arg(long, conflicts_with = "tile")]
     sweep: bool,
+    /// Time both kernels, and write the paper's Figure 3 here, as figure3.svg and figure3.json
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["sweep", "kernel"])]
+    out: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum, Serialize)]
@@ -85,8 +90,12 @@ fn median(mut times: Vec<f64>) -> f64 {
     (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2.0
 }
 
-fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
-    let engine = Engine::new(options.clone())?;
+fn measure(args: &Args, kernel: Arithmetic, options: Options, model: Model) -> Result<Measurement> {
+    let chosen = match kernel {
+        Arithmetic::Xnor => Kernel::Xnor,
+        Arithmetic::Float => Kernel::Float,
+    };
+    let engine = Engine::new(Options { kernel: chosen, ..options })?;
     let adapter = engine.adapter();
     let (stages, input) = (inspect::stages(&model), model.graph().input());
     let network = engine.load(model)?;
@@ -127,7 +136,7 @@ fn measure(args: &Args, options: Options, model: Model) -> Result<Measurement> {
         model: network.model().name().into(),
         trained: network.model().provenance.images > 0,
         batch: args.batch,
-        kernel: args.kernel,
+        kernel,
         clock: if profiled.iter().all(|(_, profile)| profile.timestamps) { "timestamp" } else { "wall" },
         runs: times.len(),
         fastest_ms: times.iter().copied().fold(f64::MAX, f64::min),
@@ -186,25 +195,46 @@ impl Measurement {
     }
 }
 
+fn write_figure(folder: &Path, xnor: &Measurement, float: &Measurement) -> Result<()> {
+    let times = float.blocks.iter().zip(&xnor.blocks).map(|(float, xnor)| [float.ms, xnor.ms]);
+    let sizes = xnor
+        .blocks
+        .iter()
+        .map(|Timed { stage, .. }| [stage.weights as f64 / 256.0, stage.weight_bytes as f64 / 1024.0]);
+    let panels = [
+        Panel { title: "Time an image (ms)", blocks: times.collect() },
+        Panel { title: "Weights (KiB)", blocks: sizes.collect() },
+    ];
+    let svg = figure::draw(&format!("{} on {}, batch {}", xnor.model, xnor.device, xnor.batch), panels);
+    let json = serde_json::json!({ "xnor": xnor, "float": float });
+    written(&folder.join("figure3.svg"), |path| std::fs::write(path, svg))?;
+    written(&folder.join("figure3.json"), |path| std::fs::write(path, format!("{json:#}\n")))
+}
+
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let model = Model::named_or_open(&args.model)?;
-    let kernel = match args.kernel {
-        Arithmetic::Xnor => Kernel::Xnor,
-        Arithmetic::Float => Kernel::Float,
+    // A benchmark does not wait for `auto` to hand over.
+    let device = match &common.device {
+        Device::Auto if bcednet::adapters().first().is_some_and(bcednet::is_hardware) => Device::Gpu,
+        Device::Auto => Device::Cpu,
+        device => device.clone(),
     };
-    let tiles = if args.sweep || args.tile.is_some() { Some(common.engine()?.tiles()) } else { None };
+    let options = Options { device, batch: args.batch.into(), ..common.options() };
+    let tiles =
+        if args.sweep || args.tile.is_some() { Some(Engine::new(options.clone())?.tiles()) } else { None };
     ensure!(tiles != Some(Vec::new()), Usage("tiles are a GPU's: add --device gpu".into()));
+    args.out.iter().try_for_each(|folder| written(folder, std::fs::create_dir_all))?;
     let swept = tiles.filter(|_| args.sweep).into_iter().flatten().map(Some);
     for tile in std::iter::once(args.tile).chain(swept) {
-        let measurement = measure(
-            args,
-            Options { kernel, tile, batch: args.batch.into(), ..common.options() },
-            model.clone(),
-        )?;
+        let measure = |kernel| measure(args, kernel, Options { tile, ..options.clone() }, model.clone());
+        let measurement = measure(args.kernel)?;
         match (common.json, args.sweep) {
             (true, _) => say(serde_json::to_string(&measurement)?)?,
             (false, true) => say(measurement.summary())?,
             (false, false) => measurement.print()?,
+        }
+        if let Some(folder) = &args.out {
+            write_figure(folder, &measurement, &measure(Arithmetic::Float)?)?;
         }
     }
     Ok(())

@@ -5,6 +5,7 @@ mod braille;
 mod devices;
 mod eval;
 mod fetch;
+mod figure;
 mod frames;
 mod inputs;
 mod inspect;
@@ -13,6 +14,7 @@ mod out;
 mod read;
 mod report;
 mod segment;
+mod shaders;
 mod synth;
 mod write;
 
@@ -45,8 +47,10 @@ enum Command {
     Mail(mail::Args),
     /// Time a network block by block
     Bench(bench::Args),
-    /// List adapters and CPU kernels, and mark the one that `auto` picks
-    Devices,
+    /// List adapters and CPU kernels, and mark the one that `auto` prefers
+    Devices(devices::Args),
+    /// Write the embedded models' shaders, for every kind of adapter
+    Shaders(shaders::Args),
     /// Show a model's blocks, work, size, alphabet and provenance
     Inspect(inspect::Args),
     /// Score a labelled folder
@@ -60,7 +64,7 @@ enum Command {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
 struct Common {
-    /// auto, gpu, cpu, or an index or name from `devices`. auto never takes a software adapter
+    /// auto, gpu, cpu, or an index or name from `devices`. auto starts on the CPU, and adds a hardware GPU to a long job
     #[arg(long, global = true, default_value = "auto")]
     device: Device,
     /// CPU threads [default: all]
@@ -111,7 +115,8 @@ fn main() -> ExitCode {
         Command::Braille(args) => braille::run(args, &common),
         Command::Mail(args) => mail::run(args, &common),
         Command::Bench(args) => bench::run(&args, &common),
-        Command::Devices => devices::run(&common),
+        Command::Devices(args) => devices::run(&args, &common),
+        Command::Shaders(args) => shaders::run(&args, &common),
         Command::Inspect(args) => inspect::run(&args, &common),
         Command::Eval(args) => eval::run(args, &common),
         Command::Completions { shell } => {
@@ -121,12 +126,26 @@ fn main() -> ExitCode {
         }
         Command::Synth(args) => synth::run(args, &common),
     };
-    let Err(error) = result else { return ExitCode::SUCCESS };
+    let status = status(result);
+    if bcednet::is_trying_a_gpu() {
+        unsafe extern "C" {
+            safe fn _exit(status: std::ffi::c_int) -> !;
+        }
+        // A driver's exit handlers would wait for its compiler, or free what that is using.
+        let _ = std::io::stdout().flush();
+        _exit(status.into());
+    }
+    status.into()
+}
+
+/// Reports an error, and gives the exit status.
+fn status(result: anyhow::Result<()>) -> u8 {
+    let Err(error) = result else { return 0 };
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     if !error.is::<Reported>() {
         eprintln!("bcednet: {error:#}");
     }
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+    if error.is::<Usage>() { 2 } else { 1 }
 }
