@@ -87,7 +87,7 @@ impl Reader {
         Self { network, rules: Rules::default() }
     }
 
-    /// Reads only these characters. Spaces are dropped unless one is among them.
+    /// Reads only these characters and ranges, as in `"A-F0-9-"`. Spaces are dropped unless one is among them.
     pub fn allow(mut self, characters: &str) -> Result<Self> {
         self.rules.allow(characters, self.network.model().alphabet())?;
         Ok(self)
