@@ -21,6 +21,8 @@ pub struct Origin {
     pub path: PathBuf,
     /// In a file with several pages, which one it is, from 1.
     pub page: Option<usize>,
+    /// The file is an animation, and only its first frame was read.
+    pub first_frame_only: bool,
 }
 
 /// A picture's origin, and what was made of it. An error does not repeat the path.
@@ -42,7 +44,10 @@ pub fn run<P: Send + Sync, T: Send, E: From<Error>>(
     let (sender, arrivals) = sync_channel(batch);
     // Not joined, since it may be waiting on a pipe when the stream ends early.
     std::thread::spawn(move || inputs.flat_map(pages).try_for_each(|page| sender.send(page)).is_ok());
-    let load = |(origin, page): Item<Page>| (origin, page.and_then(|page| prepare(page.decode()?)));
+    let load = |(origin, page): Item<Page>| match page.and_then(|page| page.first_frame()) {
+        Ok(frame) => (Origin { first_frame_only: frame.has_later_frames, ..origin }, prepare(frame.picture)),
+        Err(error) => (origin, Err(error)),
+    };
     let mut ready: Vec<Item<P>> = Vec::new();
     loop {
         let first = if ready.is_empty() { arrivals.recv().ok() } else { arrivals.try_recv().ok() };
@@ -69,7 +74,7 @@ fn pages(input: Result<PathBuf>) -> impl Iterator<Item = Item<Page>> {
         Err(error) => (vec![Err(error)], PathBuf::new()),
     };
     let are_several = pages.len() > 1;
-    (1..)
-        .zip(pages)
-        .map(move |(number, page)| (Origin { path: path.clone(), page: are_several.then_some(number) }, page))
+    (1..).zip(pages).map(move |(number, page)| {
+        (Origin { path: path.clone(), page: are_several.then_some(number), ..Origin::default() }, page)
+    })
 }

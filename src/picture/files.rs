@@ -6,14 +6,6 @@ use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
 
-/// Whether the name ends like a picture's. Formats that cannot be decoded count too, so that they are
-/// reported and not passed over.
-pub fn has_picture_extension(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    image::ImageFormat::from_extension(&extension).is_some()
-        || ["heic", "heif", "jpe"].iter().any(|known| extension == *known)
-}
-
 /// The files under `folder` that `wanted` accepts, in sorted order, passing over hidden files and folders.
 pub fn files_in<F: Fn(&Path) -> bool>(
     folder: &Path,

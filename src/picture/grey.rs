@@ -162,20 +162,29 @@ fn stretch<P: image::Pixel<Subpixel = u16>>(deep: &ImageBuffer<P, Vec<u16>>) -> 
     deep.iter().map(|sample| (sample >> bits.saturating_sub(8)) as u8).collect()
 }
 
-/// Puts a ground behind what is transparent: the opposite of the ink where only ink is opaque, and otherwise
-/// the opaque part's own mean.
-fn flatten(picture: &RgbaImage) -> RgbImage {
-    let (mut light, mut cover) = (0, 0);
-    for &image::Rgba([red, green, blue, alpha]) in picture.pixels() {
-        light += u64::from(alpha) * (u64::from(red) + u64::from(green) + u64::from(blue));
-        cover += u64::from(alpha);
+/// The level to put behind what is transparent. Where only ink is opaque it is the ink's opposite, or a grey if some
+/// ink would vanish on that. Otherwise it is the opaque part's own mean.
+fn ground(picture: &RgbaImage) -> u32 {
+    /// Ink within this many levels of the ground is lost.
+    const NEAR: usize = 32;
+    let mut histogram = [0u64; 256];
+    for &[red, green, blue, alpha] in quadruples(picture) {
+        histogram[(usize::from(red) + usize::from(green) + usize::from(blue)) / 3] += u64::from(alpha);
     }
-    let mean = (light / (3 * cover).max(1)) as u32;
-    let ground = match mean {
-        _ if cover > 160 * Size::of(picture).area() as u64 => mean,
-        0..128 => 255,
-        _ => 0,
+    let cover: u64 = histogram.iter().sum();
+    let mean = (0..).zip(histogram).map(|(level, weight)| level * weight).sum::<u64>() / cover.max(1);
+    if cover > 160 * Size::of(picture).area() as u64 {
+        return mean as u32;
+    }
+    // A few specks do not count.
+    let lost = |&level: &usize| {
+        histogram[level.saturating_sub(NEAR)..(level + NEAR).min(256)].iter().sum::<u64>().max(cover / 1000)
     };
+    [if mean < 128 { 255 } else { 0 }, 128, 192, 64].into_iter().min_by_key(lost).expect("four levels") as u32
+}
+
+fn flatten(picture: &RgbaImage) -> RgbImage {
+    let ground = ground(picture);
     RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
         let [red, green, blue, alpha] = picture[(x, y)].0;
         let alpha = u32::from(alpha);

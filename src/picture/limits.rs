@@ -1,8 +1,4 @@
-//! The largest picture that is decoded, and decoding within that limit.
-
-use std::io::{BufRead, Seek};
-
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+//! The largest picture that is decoded.
 
 use crate::error::{Error, Result};
 
@@ -16,16 +12,4 @@ pub(super) fn check_size(width: u32, height: u32) -> Result<()> {
         ..=MAX_PIXELS => Ok(()),
         _ => Err(Error::Picture(format!("{width}×{height} is over {} megapixels", MAX_PIXELS / 1_000_000))),
     }
-}
-
-pub(super) fn decode_as(source: impl BufRead + Seek, format: ImageFormat) -> Result<DynamicImage> {
-    let (mut reader, mut limits) = (ImageReader::with_format(source, format), image::Limits::default());
-    limits.max_alloc = Some(2 * MAX_BYTES);
-    reader.limits(limits);
-    let mut decoder = reader.into_decoder()?;
-    check_size(decoder.dimensions().0, decoder.dimensions().1)?;
-    let orientation = decoder.orientation()?;
-    let mut picture = DynamicImage::from_decoder(decoder)?;
-    picture.apply_orientation(orientation);
-    Ok(picture)
 }

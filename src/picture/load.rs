@@ -5,17 +5,17 @@ use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use image::{DynamicImage, ImageFormat};
+use image::DynamicImage;
 
-use super::limits::{MAX_BYTES, decode_as};
-use super::{tiff, truncation};
-use crate::error::{Error, Result, in_file};
-
-/// Enough of a file to tell its format.
-const SIGNATURE: u64 = 16;
+use super::codecs::{self, Decoded};
+use super::format::{SIGNATURE, format};
+use super::limits::MAX_BYTES;
+use super::panics::contain;
+use super::tiff;
+use crate::error::{Result, in_file};
 
 /// Decodes a picture file, whatever its extension, and applies its EXIF orientation. Of a TIFF with several
-/// pages it gives the first; [`pages`] gives them all.
+/// pages it gives the first; [`pages`] gives them all. Of an animation it gives the first frame.
 pub fn open(path: impl AsRef<Path>) -> Result<DynamicImage> {
     in_file(path.as_ref(), || pages(path.as_ref()).swap_remove(0)?.decode())
 }
@@ -56,7 +56,9 @@ impl Source {
         let page = |directory| Page { source: self.clone(), directory };
         match self.open() {
             Ok((source, start)) if tiff::is_tiff(&start) => {
-                tiff::directories(source).into_iter().map(|found| Ok(page(Some(found?)))).collect()
+                let directories =
+                    contain(|| Ok(tiff::directories(source))).unwrap_or_else(|error| vec![Err(error)]);
+                directories.into_iter().map(|found| Ok(page(Some(found?)))).collect()
             }
             Ok(_) => vec![Ok(page(None))],
             Err(error) => vec![Err(error)],
@@ -97,31 +99,14 @@ pub fn pages_of(stream: impl Read) -> Vec<Result<Page>> {
 impl Page {
     /// Its pixels.
     pub fn decode(&self) -> Result<DynamicImage> {
-        let (mut source, start) = self.source.open()?;
-        if let Some(directory) = self.directory {
-            return tiff::decode(source, directory);
-        }
-        let format = format(&start)?;
-        truncation::check(&mut source, format)?;
-        decode_as(source, format)
+        Ok(self.first_frame()?.picture)
     }
-}
 
-/// The format of a file that starts so, or what to do about it.
-fn format(start: &[u8]) -> Result<ImageFormat> {
-    let advice = match (start.get(4..12), image::guess_format(start)) {
-        (_, Ok(format)) if format.reading_enabled() => return Ok(format),
-        _ if start.is_empty() => "the file is empty".into(),
-        (Some(b"ftypheic" | b"ftypheix" | b"ftypmif1" | b"ftyphevc" | b"ftypmsf1"), _) => {
-            "it is HEIC; convert it with `heif-convert IN.heic OUT.jpg`".into()
-        }
-        _ if start.starts_with(b"%PDF") => {
-            "it is a PDF; convert it with `pdftoppm -r 200 -png IN.pdf OUT`".into()
-        }
-        (_, Ok(format)) => {
-            format!("it is {}; convert it with `magick IN OUT.png`", format!("{format:?}").to_uppercase())
-        }
-        _ => "it is not a PNG, JPEG, WebP, TIFF, BMP or GIF file".into(),
-    };
-    Err(Error::Picture(advice))
+    pub(crate) fn first_frame(&self) -> Result<Decoded> {
+        let (source, start) = self.source.open()?;
+        contain(|| match self.directory {
+            Some(directory) => Ok(tiff::decode(source, directory)?.into()),
+            None => codecs::decode(source, format(&start)?),
+        })
+    }
 }

@@ -1,17 +1,22 @@
 //! Pictures: finding and decoding files, preparing crops for a network, and drawing results.
 
+mod codecs;
+mod fax;
 mod files;
+mod format;
 mod grey;
+mod jpeg;
 mod limits;
 mod load;
 mod mask;
 #[doc(hidden)]
 pub mod overlay;
+mod panics;
 mod prepare;
 mod pyramid;
 mod tiff;
+mod tiles;
 mod trim;
-mod truncation;
 
 pub use grey::{AsGrey, Grey};
 pub use limits::MAX_PIXELS;
@@ -24,7 +29,9 @@ pub use pyramid::Pyramid;
 pub(crate) use trim::trim;
 #[doc(hidden)]
 pub use {
-    files::{files_in, has_picture_extension},
+    files::files_in,
+    format::{has_picture_extension, has_picture_signature},
     load::pages_of,
+    panics::silence_decoder_panics,
     prepare::{INPUT_SCALE, line_width, resize},
 };

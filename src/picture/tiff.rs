@@ -1,28 +1,32 @@
 //! The parts of TIFF that `image` lacks: later pages, palettes, grey with few bits or with alpha, a colour
-//! scanner's YCbCr, and the bit order and tall pixels of faxes.
+//! scanner's YCbCr, separate planes, and the coding, bit order and tall pixels of faxes.
 //! The decoders are shown a file in which some of these are edited away.
 
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 
+use image::codecs::tiff::TiffDecoder;
 use image::metadata::Orientation;
-use image::{DynamicImage, GrayAlphaImage, ImageBuffer, ImageFormat, Rgb, RgbImage};
+use image::{DynamicImage, GrayAlphaImage, ImageBuffer, Rgb, RgbImage};
 use tiff::decoder::ifd::Value;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use super::limits::{MAX_PIXELS, check_size, decode_as};
-use super::truncation::{bytes_at, truncated};
+use super::limits::{MAX_PIXELS, check_size};
+use super::tiles::Tiling;
+use super::{codecs, fax};
 use crate::error::{Error, Result};
 use crate::geometry::Size;
 
 /// Tags' values.
 const GREY: u32 = 1;
 const PALETTE: u32 = 3;
+const CMYK: u32 = 5;
 const YCBCR: u32 = 6;
 const LOWEST_BIT_FIRST: u32 = 2;
 const UNCOMPRESSED: u32 = 1;
-const GROUP_3: u32 = 3;
+/// The type of a 32-bit value.
+const LONG: u64 = 4;
 
 impl From<tiff::TiffError> for Error {
     fn from(error: tiff::TiffError) -> Self {
@@ -30,7 +34,7 @@ impl From<tiff::TiffError> for Error {
     }
 }
 
-fn unusual(cause: impl std::fmt::Display) -> Error {
+pub(super) fn unusual(cause: impl std::fmt::Display) -> Error {
     Error::Picture(format!("the TIFF is damaged or unusual ({cause}); try `magick IN.tif OUT.png`"))
 }
 
@@ -94,13 +98,20 @@ impl<R: Read + Seek> Edited<R> {
         self.rewind()?;
         Ok(Decoder::new(BufReader::new(self))?)
     }
+
+    fn bytes_at<const N: usize>(&mut self, at: u64) -> Result<[u8; N]> {
+        let mut bytes = [0; N];
+        self.seek(SeekFrom::Start(at))?;
+        self.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
 }
 
 /// Decodes the page whose directory lies here.
 pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicImage> {
     let mut file = Edited { file, replaced: Vec::new(), reversed: Vec::new() };
     let file_length = file.seek(SeekFrom::End(0))?;
-    let header = bytes_at::<4>(&mut file, 0)?;
+    let header = file.bytes_at::<4>(0)?;
     // The bytes of an offset, and a number in the file's own byte order.
     let wide = if header.contains(&43) { 8 } else { 4 };
     let stored = |number: u64, length: u64| {
@@ -108,6 +119,16 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
             .map(move |at| (number >> (8 * if header[0] == b'I' { at } else { length - 1 - at })) as u8)
     };
     file.replaced.extend((wide..).zip(stored(directory, wide)));
+    // Gives one of the page's tags another value.
+    let set = |file: &mut Edited<_>, tag: Tag, value: u32| {
+        let mut entry = directory + if wide == 8 { 8 } else { 2 };
+        while !file.bytes_at::<2>(entry)?.into_iter().eq(stored(tag.to_u16().into(), 2)) {
+            entry += 4 + 2 * wide;
+        }
+        file.replaced
+            .extend((entry + 2..).zip(stored(LONG, 2).chain(stored(1, wide)).chain(stored(value.into(), 4))));
+        Ok::<_, Error>(())
+    };
 
     let mut decoder = file.decoder()?;
     let ((width, height), mut number) =
@@ -121,16 +142,14 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
         Tag::SamplesPerPixel,
     ]
     .map(|tag| number(tag).unwrap_or(1));
+    let tile =
+        number(Tag::TileWidth).zip(number(Tag::TileLength)).filter(|&(columns, rows)| columns.min(rows) > 0);
+    let tiling = tile.map(|tile| Tiling { page: [width, height], tile: tile.into() });
     let [across, down] = [Tag::XResolution, Tag::YResolution].map(|tag| match decoder.get_tag(tag) {
         Ok(Value::Rational(dots, inches)) => dots as f32 / inches as f32,
         _ => f32::NAN,
     });
     check_size(width, height)?;
-    if compression == GROUP_3 {
-        return Err(Error::Picture(
-            "it is a Group 3 fax; convert it with `tiffcp -c g4 IN.tif OUT.tif`".into(),
-        ));
-    }
     let [starts, lengths] =
         [[Tag::StripOffsets, Tag::TileOffsets], [Tag::StripByteCounts, Tag::TileByteCounts]].map(|tags| {
             tags.into_iter().find_map(|tag| decoder.get_tag_u64_vec(tag).ok()).unwrap_or_default()
@@ -139,40 +158,37 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
     // Some scanners give a compressed strip the length that it had before.
     if parts.clone().any(|part| file_length < if compression == UNCOMPRESSED { part.end } else { part.start })
     {
-        return Err(truncated(ImageFormat::Tiff));
+        return Err(Error::Picture("the TIFF is truncated".into()));
     }
     let palette = (colours == PALETTE).then(|| decoder.get_tag_u16_vec(Tag::ColorMap)).transpose()?;
     if order == LOWEST_BIT_FIRST {
-        file.reversed.extend(parts);
+        file.reversed.extend(parts.clone());
     }
     if palette.is_some() {
-        // Its indices are decoded as if they were grey. The entries are in the order of their tags.
-        let mut entry = directory + if wide == 8 { 8 } else { 2 };
-        while !bytes_at::<2>(&mut file, entry)?
-            .into_iter()
-            .eq(stored(Tag::PhotometricInterpretation.to_u16().into(), 2))
-        {
-            entry += 4 + 2 * wide;
-        }
-        file.replaced.extend((entry + 4 + wide..).zip(stored(1, 2)));
+        // Its indices are decoded as if they were grey.
+        set(&mut file, Tag::PhotometricInterpretation, GREY)?;
+    }
+    if let Some([width, height]) = tiling.map(Tiling::column) {
+        check_size(width, height)?;
+        set(&mut file, Tag::ImageWidth, width)?;
+        set(&mut file, Tag::ImageLength, height)?;
     }
     let needs_unpacking = matches!(
         (samples, bits, colours),
-        (1, 1 | 8 | 16, PALETTE) | (1, 2 | 4, _) | (2, 8 | 16, GREY) | (3, 8, YCBCR)
+        (1, 1 | 8 | 16, PALETTE) | (1, 2 | 4, _) | (2, 8 | 16, GREY) | (3, 8, YCBCR) | (4, 8, CMYK)
     );
-    let picture = if needs_unpacking {
-        let mut picture = unpacked(file.decoder()?, [samples, bits], palette)?;
-        Orientation::from_exif(turn as u8)
-            .into_iter()
-            .for_each(|orientation| picture.apply_orientation(orientation));
-        picture
+    let mut picture = if fax::is_group_3(compression) {
+        fax::decode(file.decoder()?, compression, parts, colours == GREY)?.into()
+    } else if needs_unpacking {
+        unpacked(file.decoder()?, [samples, bits], palette)?
     } else {
         file.rewind()?;
-        decode_as(BufReader::new(file), ImageFormat::Tiff).map_err(|error| match error {
-            Error::Picture(cause) => unusual(cause),
-            other => other,
-        })?
+        TiffDecoder::new(BufReader::new(file)).and_then(codecs::pixels).map_err(unusual)?
     };
+    if let Some(tiling) = tiling {
+        picture = tiling.assemble(picture);
+    }
+    picture.apply_orientation(Orientation::from_exif(turn as u8).unwrap_or(Orientation::NoTransforms));
     // A fax in the normal mode has half as many rows to the inch as columns. Orientations over 4 swap the two.
     let is_squat = bits == 1 && (1.8..2.2).contains(&(across / down));
     if !is_squat {
@@ -191,20 +207,43 @@ fn unpacked(
 ) -> Result<DynamicImage> {
     let ((width, height), mut limits) = (decoder.dimensions()?, Limits::default());
     limits.decoding_buffer_size = 4 * MAX_PIXELS as usize;
-    let picture = match (decoder.with_limits(limits).read_image()?, samples) {
+    limits.intermediate_buffer_size = limits.decoding_buffer_size;
+    let mut buffer = DecodingResult::U8(Vec::new());
+    let planes = decoder.with_limits(limits).read_image_to_buffer(&mut buffer)?.planes;
+    let picture = match (buffer, samples) {
         (DecodingResult::U8(packed), 1) => {
             indexed(&packed, [width, height], bits as usize, palette).map(Into::into)
         }
-        (DecodingResult::U8(pairs), 2) => GrayAlphaImage::from_raw(width, height, pairs).map(Into::into),
-        (DecodingResult::U16(pairs), 2) => {
-            ImageBuffer::from_raw(width, height, pairs).map(DynamicImage::ImageLumaA16)
+        (DecodingResult::U8(pairs), 2) => {
+            GrayAlphaImage::from_raw(width, height, interleaved(pairs, planes)).map(Into::into)
         }
-        (DecodingResult::U8(triples), _) => {
-            RgbImage::from_raw(width, height, triples).map(|pixels| from_ycbcr(pixels).into())
+        (DecodingResult::U16(pairs), 2) => {
+            ImageBuffer::from_raw(width, height, interleaved(pairs, planes)).map(DynamicImage::ImageLumaA16)
+        }
+        (DecodingResult::U8(triples), 3) => RgbImage::from_raw(width, height, interleaved(triples, planes))
+            .map(|pixels| from_ycbcr(pixels).into()),
+        (DecodingResult::U8(inks), 4) => {
+            RgbImage::from_raw(width, height, from_cmyk(&interleaved(inks, planes))).map(Into::into)
         }
         _ => None,
     };
     picture.ok_or_else(|| unusual("it has too few pixels or colours"))
+}
+
+/// Puts each pixel's samples together, from planes that follow one another.
+fn interleaved<T: Copy>(samples: Vec<T>, planes: usize) -> Vec<T> {
+    if planes <= 1 {
+        return samples;
+    }
+    let area = samples.len() / planes;
+    (0..area).flat_map(|pixel| samples[pixel..].iter().step_by(area).copied()).collect()
+}
+
+fn from_cmyk(inks: &[u8]) -> Vec<u8> {
+    let colour = |&[cyan, magenta, yellow, black]: &[u8; 4]| {
+        [cyan, magenta, yellow].map(|ink| (u16::from(!ink) * u16::from(!black) / 255) as u8)
+    };
+    inks.as_chunks().0.iter().flat_map(colour).collect()
 }
 
 /// Looks up indices of this many `bits`. Without a palette they are grey levels.

@@ -108,6 +108,7 @@ fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("bcednet=warn"))
         .format(|line, record| writeln!(line, "bcednet: {}", record.args()))
         .init();
+    bcednet::picture::silence_decoder_panics();
     let Cli { command, common } = Cli::parse();
     let result = match command {
         Command::Read(args) => read::run(args, &common),

@@ -55,6 +55,8 @@ struct Record<'a, T> {
     page: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     frame: Option<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    first_frame_only: bool,
     #[serde(flatten)]
     result: Option<T>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -90,9 +92,9 @@ impl Report {
         mut finish: impl FnMut(&Path, T) -> Result<P>,
     ) -> Result<()> {
         let mut lines = Vec::new();
-        for (Origin { path, page, .. }, result) in batch {
-            let result = result.map_err(Into::into).and_then(|found| finish(&path, found));
-            self.add(&mut lines, &path.to_string_lossy(), page, None, result)?;
+        for (origin, result) in batch {
+            let result = result.map_err(Into::into).and_then(|found| finish(&origin.path, found));
+            self.add(&mut lines, &origin, None, result)?;
         }
         Ok(std::io::stdout().write_all(&lines)?)
     }
@@ -119,18 +121,20 @@ impl Report {
 
     /// Prints a video's frame, which is named by its number.
     pub fn print_frame(&mut self, number: usize, reading: impl Printed) -> Result<()> {
-        self.add(&mut std::io::stdout(), "-", None, Some(number), Ok(reading))
+        let mut origin = Origin::default();
+        origin.path = "-".into();
+        self.add(&mut std::io::stdout(), &origin, Some(number), Ok(reading))
     }
 
     fn add(
         &mut self,
         lines: &mut impl Write,
-        file: &str,
-        page: Option<usize>,
+        &Origin { ref path, page, first_frame_only, .. }: &Origin,
         frame: Option<usize>,
         result: Result<impl Printed>,
     ) -> Result<()> {
         self.progress.inc(1);
+        let file = &*path.to_string_lossy();
         let name = frame.map_or_else(|| escaped(file), |number| number.to_string());
         let place = page.map_or(name.clone(), |number| format!("{name}, page {number}"));
         let error = result.as_ref().err().map(|error| format!("{error:#}"));
@@ -138,8 +142,15 @@ impl Report {
             self.failed = true;
             self.progress.suspend(|| eprintln!("bcednet: {place}: {error}"));
         }
+        if first_frame_only {
+            self.progress.suspend(|| {
+                eprintln!(
+                    "bcednet: {place}: only the first frame was read; for the rest, see `read --frames`"
+                )
+            });
+        }
         if self.json {
-            let line = Record { file, page, frame, result: result.ok(), error };
+            let line = Record { file, page, frame, first_frame_only, result: result.ok(), error };
             return Ok(writeln!(lines, "{}", serde_json::to_string(&line)?)?);
         }
         let Ok(result) = result else { return Ok(()) };
@@ -167,7 +178,7 @@ impl Report {
 }
 
 /// Keeps a tab, newline or terminal escape in a file's name from passing for output.
-fn escaped(name: &str) -> String {
+pub fn escaped(name: &str) -> String {
     name.chars()
         .map(
             |character| {
