@@ -99,6 +99,34 @@ fn a_bad_input_is_named_and_the_rest_are_read() {
 }
 
 #[test]
+fn a_list_that_is_not_lines_of_utf8_is_refused_with_the_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    for (option, contents, cause) in [
+        ("--lexicon", utf16("company\r\n"), "UTF-16"),
+        ("--lexicon", utf16("\u{feff}company\r\n"), "UTF-16"),
+        ("--lexicon", b"tea\ncaf\xe9\n".to_vec(), "line 2 is not UTF-8"),
+        ("--files-from", utf16("\u{feff}a.png\r\n"), "UTF-16"),
+        ("--files-from", vec![b'a'; 200_000], "over 100000 bytes"),
+    ] {
+        let list = folder.path().join("list.txt");
+        fs::write(&list, contents).unwrap();
+        let done = run(&format!("read --crop {WORD} {option}"), &[&list]);
+        assert!(
+            done.status == 1 && done.errors.contains("list.txt") && done.errors.contains(cause),
+            "{}",
+            done.errors
+        );
+    }
+}
+
+#[test]
+fn allow_takes_ranges() {
+    assert_eq!(run("read --crop --allow A-Z", &[&WORD]).output, truth(WORD) + "\n");
+    assert_eq!(run("read --crop --allow 9-0", &[&WORD]).status, 2);
+}
+
+#[test]
 fn a_damaged_model_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("half.safetensors");

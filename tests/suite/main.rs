@@ -8,9 +8,11 @@ mod files;
 mod graphs;
 mod mail;
 mod models;
+mod out;
 mod photos;
 mod pictures;
 mod reading;
 mod rendering;
 #[cfg(feature = "train")]
 mod training;
+mod video;

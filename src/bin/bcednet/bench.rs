@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::figure::{self, Panel};
 use crate::inspect::{self, Stage};
 use crate::report::{say, table};
-use crate::write::written;
+use crate::write::{create_folder, replace};
 use crate::{Common, Usage};
 
 #[derive(clap::Args)]
@@ -207,8 +207,8 @@ fn write_figure(folder: &Path, xnor: &Measurement, float: &Measurement) -> Resul
     ];
     let svg = figure::draw(&format!("{} on {}, batch {}", xnor.model, xnor.device, xnor.batch), panels);
     let json = serde_json::json!({ "xnor": xnor, "float": float });
-    written(&folder.join("figure3.svg"), |path| std::fs::write(path, svg))?;
-    written(&folder.join("figure3.json"), |path| std::fs::write(path, format!("{json:#}\n")))
+    replace(&folder.join("figure3.svg"), svg)?;
+    replace(&folder.join("figure3.json"), format!("{json:#}\n"))
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
@@ -223,7 +223,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let tiles =
         if args.sweep || args.tile.is_some() { Some(Engine::new(options.clone())?.tiles()) } else { None };
     ensure!(tiles != Some(Vec::new()), Usage("tiles are a GPU's: add --device gpu".into()));
-    args.out.iter().try_for_each(|folder| written(folder, std::fs::create_dir_all))?;
+    args.out.iter().try_for_each(|folder| create_folder(folder))?;
     let swept = tiles.filter(|_| args.sweep).into_iter().flatten().map(Some);
     for tile in std::iter::once(args.tile).chain(swept) {
         let measure = |kernel| measure(args, kernel, Options { tile, ..options.clone() }, model.clone());

@@ -14,7 +14,6 @@ use serde::Serialize;
 use crate::inputs::Inputs;
 use crate::out::Out;
 use crate::report::{Printed, Report};
-use crate::write::draw;
 use crate::{Common, Usage};
 
 #[derive(clap::Args)]
@@ -128,11 +127,11 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     };
     report.each(reader.engine(), &args.inputs, read, |path: &Path, (found, preview): (Translated, _)| {
         if let Some((out, preview)) = out.as_mut().zip(preview) {
-            let ([path], Braille { width, height, cells, .. }) = (out.paths(path, [".png"]), &found.page);
+            let Braille { width, height, cells, .. } = &found.page;
             let marks = cells.iter().map(|cell| (cell.quad(), cell.confidence, letter(cell)));
             let (size, text) =
                 (Size { height: *height, width: *width }, found.text.as_deref().unwrap_or_default());
-            draw(&path, overlay::boxes(&preview, size, marks, text))?;
+            out.write(path, overlay::boxes(&preview, size, marks, text), &[])?;
         }
         Ok(found)
     })

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use bcednet::braille::score::{BrailleScore, read_pages};
 use bcednet::dataset::read_labels;
 use bcednet::mail::score::MailScore;
@@ -12,8 +12,8 @@ use bcednet::picture::{self, overlay};
 use bcednet::segment::score::SegmentScore;
 use serde_json::json;
 
+use crate::out::{Out, Sidecar};
 use crate::report::say;
-use crate::write::written;
 use crate::{Common, Reported, Usage, braille, mail, read, segment};
 
 /// The most errors on a sheet.
@@ -132,7 +132,6 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
 }
 
 fn write_errors(out: &Path, errors: &[Misread]) -> Result<()> {
-    std::fs::create_dir_all(out).with_context(|| out.display().to_string())?;
     let (mut entries, mut lines) = (Vec::new(), String::new());
     for Misread { labelled, read } in errors {
         lines += &format!(
@@ -147,6 +146,9 @@ fn write_errors(out: &Path, errors: &[Misread]) -> Result<()> {
             ));
         }
     }
-    written(&out.join("errors.png"), |path| overlay::errors(&entries).save(path))?;
-    written(&out.join("errors.json"), |path| std::fs::write(path, lines))
+    Out::at(out)?.write(
+        "errors".as_ref(),
+        overlay::errors(&entries),
+        &[(Sidecar::Errors, Some(lines.into()))],
+    )
 }

@@ -1,6 +1,6 @@
 //! The pictures that a command line names.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,7 +8,11 @@ use bcednet::{Error, picture};
 use bstr::ByteSlice;
 
 use crate::Usage;
-use crate::write::is_drawn;
+use crate::out::is_drawn;
+use crate::report::escaped;
+
+/// The bytes on a line of a list: room for the longest path on Windows.
+const MAX_LINE: usize = 100_000;
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -54,35 +58,48 @@ fn search(folder: &Path, out: Option<PathBuf>) -> impl Iterator<Item = bcednet::
     let is_output = move |path: &Path| {
         out.is_some() && path.parent().and_then(|parent| parent.canonicalize().ok()) == out && is_drawn(path)
     };
-    picture::files_in(folder, move |path| picture::has_picture_extension(path) && !is_output(path))
+    picture::files_in(folder, move |path| {
+        let is_named_as_picture = picture::has_picture_extension(path);
+        if !is_named_as_picture && picture::has_picture_signature(path) {
+            let name = escaped(&path.to_string_lossy());
+            log::warn!("{name}: not read, since it is not named as a picture that can be decoded");
+        }
+        is_named_as_picture && !is_output(path)
+    })
 }
 
 fn listed(list: PathBuf) -> Result<impl Iterator<Item = bcednet::Result<PathBuf>> + Send> {
-    let source: Box<dyn std::io::Read + Send> = match is_standard_input(&list) {
+    let source: Box<dyn Read + Send> = match is_standard_input(&list) {
         true => Box::new(std::io::stdin()),
         false => Box::new(std::fs::File::open(&list).with_context(|| list.display().to_string())?),
     };
     ensure!(!list.is_dir(), "{}: it is a folder, not a list of paths", list.display());
-    let path = move |line: std::io::Result<Vec<u8>>| {
-        let line = line.and_then(|bytes| {
-            if bytes.contains(&0) {
-                Err(std::io::Error::other("it is not UTF-8 text with a path on each line"))
-            } else {
-                Ok(bytes)
-            }
-        });
-        line.map(|line| Vec::from_iter(line.split(|&byte| byte == b'\r').map(path_of)))
-            .map_err(|cause| Error::File { path: list.clone(), cause: Box::new(cause.into()) })
-    };
-    // A list that cannot be read is reported once.
-    let paths = BufReader::new(source)
-        .split(b'\n')
-        .map(path)
-        .scan(false, |failed, path| (!std::mem::replace(failed, path.is_err())).then_some(path));
-    let paths = paths.flat_map(|line| {
-        line.map_or_else(|error| vec![Err(error)], |paths| paths.into_iter().map(Ok).collect())
+    let mut source = Some(BufReader::new(source));
+    let paths = std::iter::from_fn(move || match next_line(source.as_mut()?) {
+        Ok(line) => Some(Ok(path_of(&line?))),
+        Err(cause) => {
+            // A list that cannot be read is reported once.
+            source = None;
+            Some(Err(Error::File { path: list.clone(), cause: Box::new(cause) }))
+        }
     });
     Ok(paths.filter(|path| !path.as_ref().is_ok_and(|path| path.as_os_str().is_empty())))
+}
+
+/// The bytes up to a line feed or a carriage return; `None` at the end of the list.
+fn next_line(list: impl BufRead) -> bcednet::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    for byte in list.bytes() {
+        match byte? {
+            b'\n' | b'\r' => return Ok(Some(line)),
+            0 => return Err(Error::Input(format!("{}, with a path on each line", bcednet::text::HAS_NULS))),
+            _ if line.len() == MAX_LINE => {
+                return Err(Error::Input(format!("a line has over {MAX_LINE} bytes: put one path on each")));
+            }
+            byte => line.push(byte),
+        }
+    }
+    Ok((!line.is_empty()).then_some(line))
 }
 
 /// The path on a line of a list. A file's name need not be UTF-8.

@@ -13,10 +13,9 @@ use serde::Serialize;
 
 use crate::Common;
 use crate::inputs::Inputs;
-use crate::out::Out;
+use crate::out::{Out, Sidecar};
 use crate::read::share;
 use crate::report::{Printed, Report};
-use crate::write::{draw, written};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -141,8 +140,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     report.each(reader.engine(), &args.inputs, read, |path: &Path, (mail, preview): (Mail, _)| {
         let (routing, mut barcode) = (args.routing(&mail), None);
         if let Some((out, preview)) = out.as_mut().zip(preview) {
-            let ([picture, svg], size) =
-                (out.paths(path, [".png", ".svg"]), Size { height: mail.height, width: mail.width });
+            let size = Size { height: mail.height, width: mail.width };
             let outcome = mail.postcode.clone().or(mail.reason.as_ref().map(ToString::to_string));
             let text = Vec::from_iter(
                 mail.lines.iter().cloned().chain(outcome.map(|outcome| format!("> {outcome}"))),
@@ -150,12 +148,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             .join("\n");
             let boxes =
                 mail.quads.iter().map(|&quad| (quad, f32::from(mail.postcode.is_some()), String::new()));
-            draw(&picture, overlay::boxes(&preview, size, boxes, &text))?;
+            let mut svg = None;
             if let Some(Ok((symbology, data))) = &routing {
-                let drawing = symbology.svg(data)?;
-                written(&svg, |path| std::fs::write(path, drawing))?;
+                svg = Some(symbology.svg(data)?.into_bytes());
                 barcode = Some(symbology.bars(data)?);
             }
+            out.write(path, overlay::boxes(&preview, size, boxes, &text), &[(Sidecar::Barcode, svg)])?;
         }
         Ok(Routed { mail, barcode, no_barcode: routing.and_then(Result::err) })
     })

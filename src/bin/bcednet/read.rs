@@ -16,7 +16,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crate::inputs::Inputs;
 use crate::out::Out;
 use crate::report::{Formatted, Report};
-use crate::write::draw;
 use crate::{Common, Usage, frames};
 
 #[derive(clap::Args)]
@@ -46,7 +45,7 @@ pub struct Choice {
     /// The recogniser: an embedded model or a file
     #[arg(long, value_name = "NAME|FILE", default_value = "reader")]
     model: PathBuf,
-    /// Read only these characters; include a space to keep spaces
+    /// Read only these characters and ranges, such as A-F0-9; include a space to keep spaces
     #[arg(long, value_name = "CHARS", allow_hyphen_values = true)]
     allow: Option<String>,
     /// Read only the entries of this file, one a line
@@ -142,10 +141,9 @@ impl Args {
         let run = |batch: &[&(P, _)]| run(&Vec::from_iter(batch.iter().map(|(prepared, _)| prepared)));
         let mut finish = |path: &Path, ((_, thumbnail), reading): ((_, Option<RgbImage>), Reading)| {
             if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
-                let ([path], size) =
-                    (out.paths(path, [".png"]), Size { height: reading.height, width: reading.width });
+                let size = Size { height: reading.height, width: reading.width };
                 let words = reading.words.iter().map(|word| (word.quad, word.confidence, String::new()));
-                draw(&path, overlay::boxes(&thumbnail, size, words, &reading.text))?;
+                out.write(path, overlay::boxes(&thumbnail, size, words, &reading.text), &[])?;
             }
             Ok(Formatted { reading, format: self.format })
         };

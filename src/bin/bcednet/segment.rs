@@ -1,6 +1,5 @@
 //! `bcednet segment`.
 
-use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -15,9 +14,8 @@ use serde::Serialize;
 
 use crate::Common;
 use crate::inputs::Inputs;
-use crate::out::Out;
+use crate::out::{Out, Sidecar, marked_png};
 use crate::report::{Printed, Report};
-use crate::write::{draw, written};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,13 +66,11 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         |batch: &[&(PreparedCrop, _)]| segmenter.run(&Vec::from_iter(batch.iter().map(|(crop, _)| crop)));
     let mut finish = |path: &Path, ((_, thumbnail), found): ((_, Option<RgbImage>), Segmentation)| {
         if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
-            let [picture, classes, array] = out.paths(path, [".png", ".classes.png", ".npy"]);
             let (characters, size) = (found.map.characters(model.alphabet()), found.map.size);
-            draw(&picture, overlay::salience(&thumbnail, &characters, size))?;
-            draw(&classes, overlay::codes(&characters, size))?;
-            if args.probabilities {
-                written(&array, |path| save_array(path, model.graph().output(), &found.probabilities))?;
-            }
+            let classes = marked_png(overlay::codes(&characters, size), &[])?;
+            let array = args.probabilities.then(|| npy(model.graph().output(), &found.probabilities));
+            let sidecars = [(Sidecar::Classes, Some(classes)), (Sidecar::Probabilities, array.transpose()?)];
+            out.write(path, overlay::salience(&thumbnail, &characters, size), &sidecars)?;
         }
         Ok(Spelled { text: found.text, confidence: found.confidence })
     };
@@ -84,11 +80,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     report.finish()
 }
 
-fn save_array(path: &Path, Shape { size, channels }: Shape, elements: &[f32]) -> std::io::Result<()> {
-    let (shape, file) =
-        ([size.height, size.width, channels].map(|side| side as u64), std::fs::File::create(path)?);
-    let mut writer =
-        npyz::WriteOptions::new().default_dtype().shape(&shape).writer(BufWriter::new(file)).begin_nd()?;
+fn npy(Shape { size, channels }: Shape, elements: &[f32]) -> std::io::Result<Vec<u8>> {
+    let (shape, mut bytes) = ([size.height, size.width, channels].map(|side| side as u64), Vec::new());
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut bytes).begin_nd()?;
     writer.extend(elements.iter().copied())?;
-    writer.finish()
+    writer.finish()?;
+    Ok(bytes)
 }

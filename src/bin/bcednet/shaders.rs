@@ -9,7 +9,7 @@ use bcednet::model::Model;
 
 use crate::Common;
 use crate::report::say;
-use crate::write::written;
+use crate::write::{create_folder, replace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,14 +20,14 @@ pub struct Args {
 
 /// A shader that several blocks share is written once, under the first one's name.
 pub fn run(Args { out }: &Args, common: &Common) -> Result<()> {
-    written(out, std::fs::create_dir_all)?;
+    create_folder(out)?;
     let mut seen = HashSet::new();
     let models = Model::NAMES.map(|name| (name, Kernel::Xnor, "")).into_iter();
     for (model, kernel, suffix) in models.chain([("paper", Kernel::Float, "-float")]) {
         for (name, source) in bcednet::shaders(&Model::named(model)?, kernel) {
             if seen.insert(source.clone()) {
                 let path = out.join(format!("{model}{suffix}.{name}.wgsl"));
-                written(&path, |path| std::fs::write(path, source))?;
+                replace(&path, source)?;
             }
         }
     }

@@ -7,6 +7,7 @@ use bcednet::braille::Dots;
 use bcednet::braille::score::cells_path;
 use bcednet::dataset::mask_path;
 use bcednet::geometry::{Quad, Rectangle, Size};
+use bcednet::image::codecs::png::PngEncoder;
 use bcednet::mail::Country;
 use bcednet::model::Alphabet;
 use bcednet::ocr::score::{IGNORED, words_path};
@@ -20,7 +21,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
 
 use crate::Common;
-use crate::write::written;
+use crate::write::{create_folder, replace};
 
 const CROP: Size = Size { height: 32, width: 128 };
 const SCENE: Size = Size { height: 480, width: 640 };
@@ -113,7 +114,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
 }
 
 fn save(picture: &GrayImage, path: &Path) -> Result<()> {
-    written(path, |path| picture.save(path))
+    let mut png = Vec::new();
+    picture.write_with_encoder(PngEncoder::new(&mut png))?;
+    replace(path, png)
 }
 
 impl Series {
@@ -131,7 +134,7 @@ impl Series {
         };
         materials.handwriting = self.handwriting.into();
         self.digits.iter().try_for_each(|folder| materials.add_digits(folder).map(drop))?;
-        written(&self.out, std::fs::create_dir_all)?;
+        create_folder(&self.out)?;
         let progress = ProgressBar::new(self.count).with_finish(ProgressFinish::AndClear);
         let one = |index| write(&materials, index, &format!("{index:06}.png")).inspect(|_| progress.inc(1));
         (0..self.count).into_par_iter().map(one).collect()
@@ -147,12 +150,12 @@ impl Series {
             let (sample, path) = (render(materials, self.seed, index), self.out.join(name));
             save(&sample.crop, &path)?;
             if let Some(mask) = sample.mask().filter(|_| masks) {
-                written(&self.out.join("masks"), std::fs::create_dir_all)?;
+                create_folder(&self.out.join("masks"))?;
                 save(&mask, &mask_path(&path))?;
             }
             Ok(format!("{name}\t{}\n", sample.text))
         })?;
-        written(&self.out.join("labels.tsv"), |path| std::fs::write(path, lines.concat()))
+        replace(&self.out.join("labels.tsv"), lines.concat())
     }
 
     fn write_braille(&self, size: Size, render: fn(&Materials, Size, u64, u64) -> Page) -> Result<()> {
@@ -164,9 +167,7 @@ impl Series {
                 format!("{left:.1}\t{top:.1}\t{right:.1}\t{bottom:.1}\t{}\n", dots.to_char())
             };
             save(&page.picture, &path)?;
-            written(&cells_path(&path), |path| {
-                std::fs::write(path, String::from_iter(page.cells.iter().map(line)))
-            })
+            replace(&cells_path(&path), String::from_iter(page.cells.iter().map(line)))
         };
         self.each(Fonts::Training, write).map(drop)
     }
@@ -183,7 +184,7 @@ impl Series {
             let lines: String =
                 scene.words.iter().filter(|(quad, _)| quad.overlap(frame) > 0.0).map(line).collect();
             save(&scene.picture, &path)?;
-            written(&words_path(&path), |path| std::fs::write(path, lines))
+            replace(&words_path(&path), lines)
         };
         self.each(Fonts::Training, write).map(drop)
     }

@@ -1,49 +1,44 @@
-//! Writing files, and pictures that are marked as this command's.
+//! The one way in which files are written: whole or not at all, and never through a link.
 
 use std::fs::File;
-use std::io::{BufReader, BufWriter};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use bcednet::image::DynamicImage;
+use tempfile::TempPath;
 
-/// The text chunk that marks a PNG as an output.
-const MARK: (&str, &str) = ("Software", "bcednet --out");
-
-/// Whether a file is a picture that [`draw`] wrote.
-pub fn is_drawn(path: &Path) -> bool {
-    let reader =
-        File::open(path).ok().and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
-    reader.is_some_and(|reader| {
-        reader.info().uncompressed_latin1_text.iter().any(|chunk| (&*chunk.keyword, &*chunk.text) == MARK)
-    })
+/// A file's contents, written under a hidden name beside its place. Dropping it leaves nothing behind.
+pub struct Staged {
+    hidden: TempPath,
+    path: PathBuf,
 }
 
-/// Writes a grey or RGB picture as a marked PNG. It appears whole, so a search of the folder never finds half.
-pub fn draw(path: &Path, picture: impl Into<DynamicImage>) -> Result<()> {
-    let (picture, partial) =
-        (picture.into(), path.with_file_name(format!(".bcednet-{}", std::process::id())));
-    written(path, |path| {
-        let mut encoder =
-            png::Encoder::new(BufWriter::new(File::create(&partial)?), picture.width(), picture.height());
-        encoder.set_color(if picture.color().has_color() {
-            png::ColorType::Rgb
-        } else {
-            png::ColorType::Grayscale
-        });
-        encoder.set_compression(png::Compression::Fast);
-        encoder.add_text_chunk(MARK.0.into(), MARK.1.into())?;
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(picture.as_bytes())?;
-        writer.finish()?;
-        anyhow::Ok(std::fs::rename(&partial, path)?)
-    })
+impl Staged {
+    pub fn new(path: &Path, contents: &[u8]) -> Result<Self> {
+        let stage = || {
+            // Unlike a plain temporary file, this one has the usual permissions.
+            let mut file = tempfile::Builder::new()
+                .prefix(".bcednet-")
+                .make_in(path.parent().unwrap_or(path), |hidden| File::create_new(hidden))?;
+            file.as_file_mut().write_all(contents).map(|()| file.into_temp_path())
+        };
+        Ok(Self { hidden: stage().with_context(|| path.display().to_string())?, path: path.into() })
+    }
+
+    /// Puts it in its place, in one step.
+    pub fn commit(self) -> Result<()> {
+        self.hidden
+            .persist(&self.path)
+            .map_err(|failure| failure.error)
+            .with_context(|| self.path.display().to_string())
+    }
 }
 
-/// Names the file in the error of writing it.
-pub fn written<'a, E: Into<anyhow::Error>>(
-    path: &'a Path,
-    write: impl FnOnce(&'a Path) -> Result<(), E>,
-) -> Result<()> {
-    write(path).map_err(Into::into).with_context(|| path.display().to_string())
+/// Writes a file, in place of any that has its name.
+pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    Staged::new(path, contents.as_ref())?.commit()
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    std::fs::create_dir_all(path).with_context(|| path.display().to_string())
 }
