@@ -1,4 +1,4 @@
-//! Pictures: finding and decoding files, preparing crops for a network, and drawing results.
+//! Pictures: finding and decoding files, and preparing crops for a network.
 
 mod codecs;
 mod fax;
@@ -9,8 +9,6 @@ mod jpeg;
 mod limits;
 mod load;
 mod mask;
-#[doc(hidden)]
-pub mod overlay;
 mod panics;
 mod prepare;
 mod pyramid;

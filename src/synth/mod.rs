@@ -34,6 +34,8 @@ pub use crops::RealCrops;
 pub use labels::Scene;
 pub use lines::{render_line, render_printed, render_word};
 pub use mail::render_mail;
+#[doc(hidden)]
+pub use materials::{EM, Font};
 pub use materials::{Fonts, Materials};
 use medium::Medium;
 pub use page::{PageKind, render_page};

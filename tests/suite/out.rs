@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use bcednet::image::{GrayImage, Luma};
+use bcednet::image::{GrayImage, Luma, imageops};
 
 use crate::command::run;
-use crate::pictures::{WORD, save};
+use crate::pictures::{LINE, WORD, grey, save, truth};
 
 const LETTER: &str = "assets/samples/mail/letter.jpg";
 
@@ -97,4 +97,13 @@ fn eval_keeps_a_users_file_of_errors() {
     assert_eq!(run("eval read --out", &[&out.path(), &set.path()]).status, 0);
     assert_eq!(names(out.path()), ["errors-2.json", "errors-2.png", "errors.json"]);
     assert_eq!(contents(out.path())["errors.json"], b"mine");
+}
+
+#[test]
+fn the_text_under_a_picture_is_legible() {
+    let out = tempfile::tempdir().unwrap();
+    run(&format!("read --crop {LINE} --out"), &[&out.path()]);
+    let drawn = grey(out.path().join("line.png").to_str().unwrap());
+    let caption = imageops::crop_imm(&drawn, 0, drawn.height() - 36, 300, 36).to_image();
+    assert_eq!(run("read --crop", &[&save(caption, out.path(), "caption.png")]).output, truth(LINE) + "\n");
 }

@@ -7,14 +7,13 @@ use bcednet::braille::{Table, brf};
 use bcednet::geometry::{Rotation, Size};
 use bcednet::image::DynamicImage;
 use bcednet::model::Model;
-use bcednet::picture::overlay;
 use bcednet::{Braille, BrailleReader};
 use serde::Serialize;
 
 use crate::inputs::Inputs;
 use crate::out::Out;
 use crate::report::{Printed, Report};
-use crate::{Common, Usage};
+use crate::{Common, Usage, overlay};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,13 +8,13 @@ use bcednet::braille::score::{BrailleScore, read_pages};
 use bcednet::dataset::read_labels;
 use bcednet::mail::score::MailScore;
 use bcednet::ocr::score::{Misread, ReadScore, SceneScore, has_scenes, read_scenes};
-use bcednet::picture::{self, overlay};
+use bcednet::picture;
 use bcednet::segment::score::SegmentScore;
 use serde_json::json;
 
 use crate::out::{Out, Sidecar};
 use crate::report::say;
-use crate::{Common, Reported, Usage, braille, mail, read, segment};
+use crate::{Common, Reported, Usage, braille, mail, overlay, read, segment};
 
 /// The most errors on a sheet.
 const SHEET: usize = 400;

@@ -7,15 +7,14 @@ use bcednet::geometry::Size;
 use bcednet::image::DynamicImage;
 use bcednet::mail::{Country, Directory, Symbology};
 use bcednet::model::Model;
-use bcednet::picture::overlay;
 use bcednet::{Detector, Mail, MailReader, Reader};
 use serde::Serialize;
 
-use crate::Common;
 use crate::inputs::Inputs;
 use crate::out::{Out, Sidecar};
 use crate::read::share;
 use crate::report::{Printed, Report};
+use crate::{Common, overlay};
 
 #[derive(clap::Args)]
 pub struct Args {

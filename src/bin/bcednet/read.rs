@@ -9,14 +9,13 @@ use bcednet::formats::Format;
 use bcednet::geometry::Size;
 use bcednet::image::{DynamicImage, RgbImage};
 use bcednet::model::Model;
-use bcednet::picture::overlay;
 use bcednet::{Detector, Engine, PhotoReader, Reader, Reading, stream};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::inputs::Inputs;
 use crate::out::Out;
 use crate::report::{Formatted, Report};
-use crate::{Common, Usage, frames};
+use crate::{Common, Usage, frames, overlay};
 
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |paths| paths.required_unless_present("frames")))]

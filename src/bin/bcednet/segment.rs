@@ -6,16 +6,15 @@ use anyhow::Result;
 use bcednet::geometry::Shape;
 use bcednet::image::{DynamicImage, RgbImage};
 use bcednet::model::Model;
-use bcednet::picture::overlay;
 use bcednet::segment::PreparedCrop;
 use bcednet::{Segmentation, Segmenter, stream};
 use npyz::WriterBuilder;
 use serde::Serialize;
 
-use crate::Common;
 use crate::inputs::Inputs;
 use crate::out::{Out, Sidecar, marked_png};
 use crate::report::{Printed, Report};
+use crate::{Common, overlay};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -34,11 +34,15 @@ struct Mapping {
     glyph: GlyphId,
 }
 
+/// One face, from one file or several.
 pub struct Font {
+    /// The name of its family.
     pub family: String,
     /// What the files of one face have in common.
     pub face: String,
+    /// Whether `i` is as wide as `M`.
     pub is_monospaced: bool,
+    /// Whether it is italic or oblique.
     pub is_slanted: bool,
     /// 400 is regular, and 700 bold.
     pub weight: f32,
@@ -113,6 +117,7 @@ impl Font {
         Some(&self.mappings[at])
     }
 
+    /// Whether it maps a character to a glyph.
     pub fn has(&self, character: char) -> bool {
         self.mapping(character).is_some()
     }

@@ -1,11 +1,11 @@
 //! Pictures of results, for people to look at.
 
-use font8x8::{BASIC_FONTS, GREEK_FONTS, LATIN_FONTS, UnicodeFonts};
-use glam::Vec2;
+use bcednet::geometry::{Quad, Size};
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, GrayImage, Rgb, RgbImage};
+use tiny_skia::{FillRule, Mask, PathBuilder, Stroke, Transform};
 
-use crate::geometry::{Quad, Size};
+use crate::lettering::{HEIGHT, paint, width_of, write};
 
 const PAPER: Rgb<u8> = Rgb([255; 3]);
 const INK: Rgb<u8> = Rgb([20; 3]);
@@ -13,30 +13,14 @@ const LABEL: Rgb<u8> = Rgb([0, 50, 220]);
 const SURE: Rgb<u8> = Rgb([0, 150, 70]);
 const DOUBTFUL: Rgb<u8> = Rgb([220, 40, 40]);
 const SURE_CONFIDENCE: f32 = 0.9;
-/// The side of a letter, and the gap around things.
-const LETTER: u32 = 16;
+/// In pixels: the gap around things, and the thickness of a box's sides.
 const GAP: u32 = 8;
+const PEN: f32 = 2.0;
 /// A class map's pixel becomes a square of this side.
 const ZOOM: u32 = 4;
-/// The text below a picture is cut off past these.
+/// The text that goes with a picture is cut off past these.
 const MOST_LINES: usize = 200;
 const MOST_WIDTH: u32 = 4096;
-
-fn write(canvas: &mut RgbImage, left: u32, top: u32, text: &str, colour: Rgb<u8>) {
-    let dot = LETTER / 8;
-    for (place, character) in (0..).zip(text.chars()) {
-        let glyph = |character| {
-            BASIC_FONTS.get(character).or(LATIN_FONTS.get(character)).or(GREEK_FONTS.get(character))
-        };
-        // The font has no Cyrillic, for one, so such letters are shown by their nearest in Latin.
-        let glyph = glyph(character).or_else(|| glyph(deunicode::deunicode_char(character)?.chars().next()?));
-        for (y, row) in (0..).zip(glyph.unwrap_or_default()) {
-            for x in (0..8).filter(|x| row >> x & 1 == 1) {
-                fill(canvas, left + place * LETTER + x * dot, top + y * dot, dot, colour);
-            }
-        }
-    }
-}
 
 fn fill(canvas: &mut RgbImage, left: u32, top: u32, side: u32, colour: Rgb<u8>) {
     for y in top..canvas.height().min(top + side) {
@@ -44,16 +28,22 @@ fn fill(canvas: &mut RgbImage, left: u32, top: u32, side: u32, colour: Rgb<u8>) 
     }
 }
 
-fn draw_line(canvas: &mut RgbImage, from: Vec2, to: Vec2, colour: Rgb<u8>) {
-    let steps = (to - from).abs().max_element().ceil().max(1.0);
-    let points = (0..=steps as u32).map(|step| from.lerp(to, step as f32 / steps).round());
-    points
-        .filter(|point| point.min_element() >= 0.0)
-        .for_each(|point| fill(canvas, point.x as u32, point.y as u32, 1, colour));
-}
-
-fn width_of(text: &str) -> u32 {
-    text.chars().count() as u32 * LETTER
+/// Draws the sides of boxes.
+fn outline(canvas: &mut RgbImage, quads: &[Quad], colour: Rgb<u8>) {
+    let mut sides = PathBuilder::new();
+    for &Quad([[x, y], ref others @ ..]) in quads {
+        sides.move_to(x, y);
+        others.iter().for_each(|&[x, y]| sides.line_to(x, y));
+        sides.close();
+    }
+    let stroked =
+        sides.finish().and_then(|sides| sides.stroke(&Stroke { width: PEN, ..Stroke::default() }, 1.0));
+    if let Some(stroked) = stroked
+        && let Some(mut mask) = Mask::new(canvas.width(), canvas.height())
+    {
+        mask.fill_path(&stroked, FillRule::Winding, true, Transform::identity());
+        paint(canvas, 0, 0, &mask, colour);
+    }
 }
 
 /// Neighbours in the alphabet are far apart in hue, and differ in brightness.
@@ -92,10 +82,10 @@ pub fn salience(crop: &RgbImage, characters: &[Option<char>], size: Size) -> Rgb
         (0..size.area()).filter_map(|at| characters[at % size.height * size.width + at / size.height]);
     let mut legend = Vec::new();
     by_column.for_each(|character| legend.extend(Some(character).filter(|new| !legend.contains(new))));
-    let (entry, whole) = (2 * LETTER + 2 * GAP, 2 * width + 3 * GAP);
+    let (entry, whole) = (2 * HEIGHT + GAP, 2 * width + 3 * GAP);
     let across = (whole / entry).max(1);
     let rows = (legend.len() as u32).div_ceil(across).max(1);
-    let mut canvas = RgbImage::from_pixel(whole, height + 2 * GAP + rows * (LETTER + GAP), PAPER);
+    let mut canvas = RgbImage::from_pixel(whole, height + 2 * GAP + rows * (HEIGHT + GAP), PAPER);
     imageops::replace(
         &mut canvas,
         &imageops::resize(crop, width, height, FilterType::Triangle),
@@ -107,41 +97,41 @@ pub fn salience(crop: &RgbImage, characters: &[Option<char>], size: Size) -> Rgb
         fill(&mut canvas, width + 2 * GAP + x, GAP + y, ZOOM, character.map_or(INK, colour_of));
     }
     for (at, character) in (0..).zip(legend) {
-        let (left, top) = (GAP + at % across * entry, height + 2 * GAP + at / across * (LETTER + GAP));
-        fill(&mut canvas, left, top, LETTER, colour_of(character));
-        write(&mut canvas, left + LETTER + GAP / 2, top, &character.to_string(), INK);
+        let (left, top) = (GAP + at % across * entry, height + 2 * GAP + at / across * (HEIGHT + GAP));
+        fill(&mut canvas, left, top, HEIGHT, colour_of(character));
+        write(&mut canvas, left + HEIGHT + GAP / 2, top, &character.to_string(), INK);
     }
     canvas
 }
 
-/// A thumbnail of a picture of this `size`, with boxes on it and its `text` below. Each box has a confidence,
-/// and is red where that is under 0.9, and a label.
+/// A thumbnail of a picture of this `size`, with boxes on it, and its `text` below or, if it is tall, beside it.
+/// Each box has a confidence, and is red where that is under 0.9, and a label.
 pub fn boxes(
     thumbnail: &RgbImage,
     size: Size,
     words: impl Iterator<Item = (Quad, f32, String)>,
     text: &str,
 ) -> RgbImage {
-    let lines = || text.lines().take(MOST_LINES);
-    let width = lines().map(width_of).fold(thumbnail.width(), u32::max).min(MOST_WIDTH) + 2 * GAP;
-    let height = thumbnail.height() + 2 * GAP + lines().count() as u32 * (LETTER + GAP);
-    let mut canvas = RgbImage::from_pixel(width, height, PAPER);
+    let (lines, (width, height)) = (|| text.lines().take(MOST_LINES), thumbnail.dimensions());
+    let (left, top) = if height > width { (width + 3 * GAP, GAP) } else { (GAP, height + 2 * GAP) };
+    let right = left + lines().map(width_of).max().unwrap_or(0).min(MOST_WIDTH);
+    let bottom = top + lines().count() as u32 * HEIGHT;
+    let mut canvas =
+        RgbImage::from_pixel(right.max(GAP + width) + GAP, bottom.max(GAP + height) + GAP, PAPER);
     imageops::replace(&mut canvas, thumbnail, GAP.into(), GAP.into());
-    let scale =
-        [thumbnail.width() as f32 / size.width as f32, thumbnail.height() as f32 / size.height as f32];
-    for (quad @ Quad(corners), confidence, label) in words {
-        let colour = if confidence < SURE_CONFIDENCE { DOUBTFUL } else { SURE };
-        let [x, y] = [0, 1].map(|k| (quad.centre()[k] * scale[k]) as u32 + GAP);
-        let ink = if confidence < SURE_CONFIDENCE { DOUBTFUL } else { LABEL };
-        write(&mut canvas, x.saturating_sub(width_of(&label) / 2), y.saturating_sub(LETTER / 2), &label, ink);
-        for offset in [GAP as f32 - 1.0, GAP as f32] {
-            let corners = corners.map(|[x, y]| Vec2::new(x, y) * Vec2::from(scale) + offset);
-            (0..4).for_each(|at| draw_line(&mut canvas, corners[at], corners[(at + 1) % 4], colour));
-        }
+    let scale = [width as f32 / size.width as f32, height as f32 / size.height as f32];
+    let (mut sure, mut doubtful) = (Vec::new(), Vec::new());
+    for (quad, confidence, label) in words {
+        let quad = quad.map(|corner| [0, 1].map(|axis| corner[axis] * scale[axis] + GAP as f32));
+        let (quads, ink) =
+            if confidence < SURE_CONFIDENCE { (&mut doubtful, DOUBTFUL) } else { (&mut sure, LABEL) };
+        let [x, y] = quad.centre().to_array().map(|at| at as u32);
+        write(&mut canvas, x.saturating_sub(width_of(&label) / 2), y.saturating_sub(HEIGHT / 2), &label, ink);
+        quads.push(quad);
     }
-    for (row, line) in (0..).zip(lines()) {
-        write(&mut canvas, GAP, thumbnail.height() + 2 * GAP + row * (LETTER + GAP), line, INK);
-    }
+    outline(&mut canvas, &sure, SURE);
+    outline(&mut canvas, &doubtful, DOUBTFUL);
+    (0..).zip(lines()).for_each(|(row, line)| write(&mut canvas, left, top + row * HEIGHT, line, INK));
     canvas
 }
 
@@ -152,7 +142,7 @@ pub fn errors(entries: &[(RgbImage, &str, &str)]) -> RgbImage {
         .map(|(crop, truth, read)| crop.width().max(width_of(truth)).max(width_of(read)) + 2 * GAP);
     let whole = widths.clone().fold(1400, u32::max);
     let tallest = entries.iter().map(|(crop, ..)| crop.height()).max().unwrap_or(0);
-    let (pitch, mut pen) = (tallest + 2 * LETTER + 3 * GAP, (0, 0));
+    let (pitch, mut pen) = (tallest + 2 * HEIGHT + 3 * GAP, (0, 0));
     let place = |width| {
         pen = if pen.0 + width > whole { (width, pen.1 + pitch) } else { (pen.0 + width, pen.1) };
         (pen.0 - width + GAP, pen.1 + GAP)
@@ -162,7 +152,7 @@ pub fn errors(entries: &[(RgbImage, &str, &str)]) -> RgbImage {
     for ((crop, truth, read), (left, top)) in entries.iter().zip(places) {
         imageops::replace(&mut canvas, crop, left.into(), top.into());
         write(&mut canvas, left, top + tallest + 2, truth, SURE);
-        write(&mut canvas, left, top + tallest + LETTER + 4, read, DOUBTFUL);
+        write(&mut canvas, left, top + tallest + HEIGHT + 2, read, DOUBTFUL);
     }
     canvas
 }
