@@ -28,10 +28,10 @@ fn fill(canvas: &mut RgbImage, left: u32, top: u32, side: u32, colour: Rgb<u8>) 
     }
 }
 
-/// Draws the sides of boxes.
+/// Draws the sides of boxes, just outside them so that no letter is hidden.
 fn outline(canvas: &mut RgbImage, quads: &[Quad], colour: Rgb<u8>) {
     let mut sides = PathBuilder::new();
-    for &Quad([[x, y], ref others @ ..]) in quads {
+    for Quad([[x, y], others @ ..]) in quads.iter().map(|quad| quad.grown(PEN / 2.0, PEN)) {
         sides.move_to(x, y);
         others.iter().for_each(|&[x, y]| sides.line_to(x, y));
         sides.close();
