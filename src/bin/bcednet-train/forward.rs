@@ -50,8 +50,18 @@ pub trait Arithmetic {
 
 /// Each block's output before binarising. The last is the scores.
 pub fn forward(graph: &Graph, arithmetic: &impl Arithmetic, pictures: &Tensor) -> Vec<Tensor> {
-    let (mut outputs, mut indices) = (Vec::<Tensor>::new(), Vec::<Option<Tensor>>::new());
-    for node in graph.nodes() {
+    forward_from(graph, arithmetic, pictures, Vec::new())
+}
+
+/// As [`forward`], given the first blocks' outputs. No later block may unpool by their indices.
+pub fn forward_from(
+    graph: &Graph,
+    arithmetic: &impl Arithmetic,
+    pictures: &Tensor,
+    mut outputs: Vec<Tensor>,
+) -> Vec<Tensor> {
+    let mut indices: Vec<Option<Tensor>> = outputs.iter().map(|_| None).collect();
+    for node in &graph.nodes()[outputs.len()..] {
         let mut x = match (node.block.conv, outputs.last()) {
             (Conv::Binary, Some(previous)) => arithmetic.binarise(previous),
             (Conv::Linear, Some(previous)) => previous.shallow_clone(),

@@ -1,5 +1,7 @@
 //! `bcednet-train`: trains a recipe, and exports the folded model. Nothing else links libtorch.
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod batch;
 mod checkpoint;
 mod export;
@@ -73,7 +75,7 @@ struct Args {
     /// auto takes CUDA where there is one
     #[arg(long, value_enum, default_value = "auto")]
     device: Processor,
-    /// auto takes bf16 on CUDA or a CPU that has it, else f32
+    /// auto takes 16-bit integer kernels where it can, else bf16 on CUDA or a CPU that has it, else f32
     #[arg(long, value_enum, default_value = "auto")]
     precision: Precision,
     /// While rendering lags, show earlier batches again from this much memory. Runs then differ from each other
@@ -136,6 +138,7 @@ fn run(args: Args) -> Result<()> {
         from: args.from,
         device,
         kind,
+        integer_kernels: matches!(args.precision, Precision::Auto),
         threads: rayon::current_num_threads(),
         replay_bytes: args.replay.saturating_mul(1 << 30),
         budget: args.minutes,

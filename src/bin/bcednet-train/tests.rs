@@ -1,7 +1,7 @@
 //! Folding keeps what a network computes. Training itself is tested through the command, in `tests/suite`.
 
 #[path = "../../../tests/suite/graphs.rs"]
-mod graphs;
+pub mod graphs;
 
 use std::path::Path;
 
@@ -22,7 +22,7 @@ use crate::recipe::Recipe;
 use crate::{export, grow, score};
 
 /// Gives a fifth of the batch norms' scales a zero, and half of the rest a minus sign.
-fn scramble_norms(network: &Network, rng: &mut Rng) {
+pub fn scramble_norms(network: &Network, rng: &mut Rng) {
     for (name, tensor) in &network.parameters {
         let mut draw = || match rng.random_range(-1.5..1.5f32) {
             scale if name.ends_with(".scale") && scale.abs() < 0.3 => 0.0,

@@ -31,6 +31,8 @@ pub struct Settings {
     pub from: Option<PathBuf>,
     pub device: Device,
     pub kind: Kind,
+    /// Whether a fully binary network's blocks are trained by this crate's kernels, where they can run.
+    pub integer_kernels: bool,
     pub threads: usize,
     /// Memory for batches that are shown again while the renderer lags.
     pub replay_bytes: usize,
@@ -198,6 +200,10 @@ impl<'a> Trainer<'a> {
         let (schedule, side_weight) = (&self.recipe.schedule, self.recipe.loss.side_weight);
         let (kind, is_frozen) = (self.settings.kind, self.has_frozen_norms());
         let (head, hardness) = (self.recipe.head, schedule.hardness(self.progress.share));
+        #[cfg(target_arch = "x86_64")]
+        let trunk = (self.settings.integer_kernels && hardness == 1.0)
+            .then(|| crate::avx512::Trunk::new(&self.network))
+            .flatten();
         // Shards take turns, since their kinds of picture come round in turn too.
         let tracked = self.progress.steps as usize % schedule.shards;
         let learn = |(index, (network, shard)): (usize, (Network, Batch))| {
@@ -207,13 +213,21 @@ impl<'a> Trainer<'a> {
                 _ => Statistics::Batch,
             };
             let shard = shard.to_device(network.device());
+            let mut reported = Tensor::new();
+            let mut loss = |outputs: &[Tensor]| {
+                let main = loss::main(head, &network, &outputs[outputs.len() - 1], &shard);
+                reported = main.detach();
+                (main + loss::sides(&network, outputs, &shard) * side_weight) / schedule.shards as f64
+            };
+            #[cfg(target_arch = "x86_64")]
+            if let Some(trunk) = &trunk {
+                let gradients = trunk.gradients(&network, statistics, kind, &shard.pictures, loss);
+                return (reported, gradients);
+            }
             let float = Float { network: &network, statistics, kind, hardness };
-            let outputs = forward(&network.graph, &float, &shard.pictures);
-            let main = loss::main(head, &network, &outputs[outputs.len() - 1], &shard);
-            let total =
-                (&main + loss::sides(&network, &outputs, &shard) * side_weight) / schedule.shards as f64;
+            let total = loss(&forward(&network.graph, &float, &shard.pictures));
             let parameters = Vec::from_iter(network.parameters.values());
-            (main.detach(), Tensor::run_backward(&[total], &parameters, false, false))
+            (reported, Tensor::run_backward(&[total], &parameters, false, false))
         };
         let shards: Vec<_> = shards.into_iter().map(|shard| (self.network.share(), shard)).collect();
         let (losses, gradients): (Vec<_>, Vec<_>) =
