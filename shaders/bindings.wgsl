@@ -9,10 +9,10 @@
 override LANES: i32;
 // The most workgroups along x. Longer dispatches are folded into z.
 override FOLD: i32;
-override MOST_JOBS: i32;
 
 // A dispatch has a job for each batch of the submission, so that pictures of all sizes fill the chip together.
-@group(0) @binding(0) var<uniform> jobs: array<Job, MOST_JOBS>;
+// As a uniform array, they would double FXC's time to compile.
+@group(0) @binding(0) var<storage, read> jobs: array<Job>;
 // Every activation, at the offsets in the jobs.
 @group(0) @binding(1) var<storage, read_write> arena: array<u32>;
 @group(1) @binding(0) var<storage, read> parameters: array<vec4<u32>>;

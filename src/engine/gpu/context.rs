@@ -42,7 +42,7 @@ fn failure(cause: impl ToString) -> Error {
 pub(crate) struct Context {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
-    /// The job and the arena.
+    /// The jobs and the arena.
     pub(super) work_layout: wgpu::BindGroupLayout,
     parameter_layout: wgpu::BindGroupLayout,
     pipelines: Mutex<HashMap<Variant, wgpu::ComputePipeline>>,
@@ -71,8 +71,8 @@ impl Context {
     }
 
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
-        let entry = |binding, ty| {
-            let is_job = ty == BufferBindingType::Uniform;
+        let entry = |binding, read_only, is_job| {
+            let ty = BufferBindingType::Storage { read_only };
             let min_binding_size = wgpu::BufferSize::new(if is_job { JOBS_BYTES } else { 0 });
             let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: is_job, min_binding_size };
             wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
@@ -80,12 +80,8 @@ impl Context {
         let layout = |entries: &[_]| {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
         };
-        let storage = |read_only| BufferBindingType::Storage { read_only };
         let (work_layout, parameter_layout) = catch_errors(&device, || {
-            (
-                layout(&[entry(0, BufferBindingType::Uniform), entry(1, storage(false))]),
-                layout(&[entry(0, storage(true))]),
-            )
+            (layout(&[entry(0, true, true), entry(1, false, false)]), layout(&[entry(0, true, false)]))
         })?;
         Ok(Self {
             device,

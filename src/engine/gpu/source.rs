@@ -61,8 +61,6 @@ job! {
 /// The size of the binding of a dispatch's jobs.
 pub const JOBS_BYTES: u64 = (MOST_JOBS * size_of::<Job>()) as u64;
 
-const _: () = assert!(size_of::<Job>().is_multiple_of(16), "the stride of a uniform array");
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shader {
     Block(Convolution, LoadPath),
@@ -160,8 +158,7 @@ impl Variant {
     }
 
     fn number(&self, name: &str) -> usize {
-        let common = [("FOLD", FOLD), ("MOST_JOBS", MOST_JOBS), ("LANES", self.lanes)];
-        let mut all = self.numbers.iter().copied().chain(common);
+        let mut all = self.numbers.iter().copied().chain([("FOLD", FOLD), ("LANES", self.lanes)]);
         let named = all.find_map(|(known, number)| (known == name).then_some(number));
         named.or(name.parse().ok()).unwrap_or_else(|| unreachable!("the variant has no number {name}"))
     }

@@ -12,7 +12,7 @@ use super::source::{FOLD, JOBS_BYTES, Job};
 use super::{Dispatch, Program};
 use crate::error::{Error, Result};
 
-/// The largest alignment that a device may ask of a uniform offset.
+/// The largest alignment that a device may ask of a binding's offset.
 const JOB_PITCH: usize = 256;
 
 static NEXT_RECEIPT: AtomicU32 = AtomicU32::new(1);
@@ -45,7 +45,7 @@ impl Workspace {
         if let Some(old) = old.filter(|_| sizes == have) {
             return old;
         }
-        let jobs = buffer(context, sizes[0], BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let jobs = buffer(context, sizes[0], BufferUsages::STORAGE | BufferUsages::COPY_DST);
         let arena = buffer(
             context,
             sizes[1],
