@@ -23,6 +23,8 @@ pub struct Origin {
     pub page: Option<usize>,
     /// The file is an animation, and only its first frame was read.
     pub first_frame_only: bool,
+    /// Dots an inch across and down, if the file states them.
+    pub resolution: Option<[u32; 2]>,
 }
 
 /// A picture's origin, and what was made of it. An error does not repeat the path.
@@ -44,8 +46,13 @@ pub fn run<P: Send + Sync, T: Send, E: From<Error>>(
     let (sender, arrivals) = sync_channel(batch);
     // Not joined, since it may be waiting on a pipe when the stream ends early.
     std::thread::spawn(move || inputs.flat_map(pages).try_for_each(|page| sender.send(page)).is_ok());
-    let load = |(origin, page): Item<Page>| match page.and_then(|page| page.first_frame()) {
-        Ok(frame) => (Origin { first_frame_only: frame.has_later_frames, ..origin }, prepare(frame.picture)),
+    let load = |(origin, page): Item<Page>| match page
+        .and_then(|page| Ok((page.first_frame()?, page.resolution())))
+    {
+        Ok((frame, resolution)) => (
+            Origin { first_frame_only: frame.has_later_frames, resolution, ..origin },
+            prepare(frame.picture),
+        ),
         Err(error) => (origin, Err(error)),
     };
     let mut ready: Vec<Item<P>> = Vec::new();

@@ -1,6 +1,13 @@
-//! Readings as Tesseract writes them: TSV and hOCR. A picture is one page, with one block and one paragraph.
+//! Readings as Tesseract writes them: TSV and hOCR. A picture is one page.
 
-use crate::ocr::{Reading, Word};
+use glam::Vec2;
+
+use crate::geometry::{Quad, Rotation};
+use crate::ocr::{Line, Reading, Word};
+
+/// Characters that reach below the baseline, and by what share of a word's height.
+const DESCENDING: &str = "gjpqyçşţąę,;()[]{}|_@Qµ";
+const DESCENT: f32 = 0.22;
 
 /// A way to write readings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +31,38 @@ fn escaped(text: &str) -> String {
 
 fn defused(text: &str) -> String {
     let bare = text.trim_start_matches('"');
-    let is_formula = bare.starts_with(['=', '+', '-', '@']) && bare.len() > 1 && bare.parse::<f64>().is_err();
+    let is_number = |rest: &str| {
+        rest.chars().all(|character| character.is_ascii_digit() || ".,%$€£¥".contains(character))
+    };
+    let is_plain = bare.len() < 2
+        || bare.parse::<f64>().is_ok_and(f64::is_finite)
+        || bare.strip_prefix(['+', '-']).is_some_and(is_number);
+    let is_formula = bare.starts_with(['=', '+', '-', '@']) && !is_plain;
     format!("{}{text}", if is_formula { "'" } else { "" })
+}
+
+/// A line's `textangle` if it is turned, and its `baseline`: a slope, and an offset from the bottom left of its
+/// `bbox`, both as they are once that is turned level.
+fn geometry(line: &Line, words: &[Word]) -> String {
+    let rotation = Rotation::levelling(line.quad.angle());
+    let turn = (rotation.degrees() as f32).to_radians();
+    let frame = Quad::upright(bounds(words).map(|at| at as f32)).rotated(turn).bounds();
+    let slope = line.quad.rotated(turn).angle().tan();
+    let offset = |word: &Word| {
+        let [a, b, c, d] = word.quad.rotated(turn).corners();
+        let descent =
+            if word.text.contains(|character| DESCENDING.contains(character)) { DESCENT } else { 0.0 };
+        let foot = Vec2::lerp(c + d, a + b, descent) / 2.0;
+        foot.y - slope * (foot.x - frame.min.x) - frame.max.y
+    };
+    let mut offsets = Vec::from_iter(words.iter().map(offset));
+    offsets.sort_by(f32::total_cmp);
+    let angle =
+        if rotation.degrees() == 0 { String::new() } else { format!("; textangle {}", rotation.degrees()) };
+    // Adding zero takes the sign off a negative one.
+    let [slope, offset] =
+        [(1000.0 * slope).round() / 1000.0, offsets[offsets.len() / 2].round()].map(|value| value + 0.0);
+    format!("{angle}; baseline {slope} {offset}")
 }
 
 impl Format {
@@ -55,28 +92,45 @@ impl Format {
 
     /// Page number `page`, from 1, which was read from this `file`.
     pub fn page(self, reading: &Reading, page: usize, file: &str) -> String {
+        self.scanned_page(reading, page, file, None)
+    }
+
+    /// The same for a picture that may state its `resolution`, in dots an inch across and down.
+    pub fn scanned_page(
+        self,
+        reading: &Reading,
+        page: usize,
+        file: &str,
+        resolution: Option<[u32; 2]>,
+    ) -> String {
         let whole = [0, 0, reading.width as u32, reading.height as u32];
-        let image = format!("; image {}; ppageno {}", serde_json::Value::from(file), page - 1);
-        let mut text = self.open(&[page], whole, &image, None);
-        let block = if reading.words.is_empty() { 0 } else { 2 };
-        text.extend(
-            (0..block).map(|depth| self.open(&[page, 1, 1][..depth + 2], bounds(&reading.words), "", None)),
-        );
-        for (line, words) in (1..).zip(reading.words.chunk_by(|a, b| a.line == b.line)) {
-            text += &self.open(&[page, 1, 1, line], bounds(words), "", None);
-            for (number, word) in (1..).zip(words) {
-                let confidence = format!("; x_wconf {:.0}", 100.0 * word.confidence);
-                text += &self.open(
-                    &[page, 1, 1, line, number],
-                    bounds(std::slice::from_ref(word)),
-                    &confidence,
-                    Some(word),
-                );
-                text += &self.close(5);
-            }
-            text += &self.close(4);
-        }
-        text + &(1..=1 + block).rev().map(|level| self.close(level)).collect::<String>()
+        let mut image = format!("; image {}; ppageno {}", serde_json::Value::from(file), page - 1);
+        image.extend(resolution.map(|[across, down]| format!("; scan_res {across} {down}")));
+        self.open(&[page], whole, &image, None)
+            + &self.children(reading, &reading.words, &[page])
+            + &self.close(1)
+    }
+
+    /// The blocks, paragraphs, lines or words of the element that has these `numbers`, and these `words`.
+    fn children(self, reading: &Reading, words: &[Word], numbers: &[usize]) -> String {
+        let (level, line) = (numbers.len() + 1, |word: &Word| reading.lines.get(word.line));
+        let are_together = |a: &Word, b: &Word| match level {
+            2 => line(a).map(|line| line.block) == line(b).map(|line| line.block),
+            3 => line(a).map(|line| line.paragraph) == line(b).map(|line| line.paragraph),
+            4 => a.line == b.line,
+            _ => false,
+        };
+        let child = |(number, words): (usize, &[Word])| {
+            let numbers = [numbers, &[number]].concat();
+            let (properties, word) = match level {
+                4 => (line(&words[0]).map(|line| geometry(line, words)).unwrap_or_default(), None),
+                5 => (format!("; x_wconf {:.0}", 100.0 * words[0].confidence), Some(&words[0])),
+                _ => (String::new(), None),
+            };
+            let inside = if word.is_some() { String::new() } else { self.children(reading, words, &numbers) };
+            self.open(&numbers, bounds(words), &properties, word) + &inside + &self.close(level)
+        };
+        (1..).zip(words.chunk_by(are_together)).map(child).collect()
     }
 
     /// Starts the page, block, paragraph, line or word that has these numbers. Only hOCR has `properties`.
@@ -121,33 +175,65 @@ const ELEMENTS: [(&str, &str); 5] = [
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::Quad;
+    use crate::geometry::Size;
+    use crate::ocr::Row;
 
     fn page(format: Format) -> String {
-        let word = |(text, line): (&str, usize)| {
+        let row = |(line, (text, block, paragraph)): (usize, (&str, usize, usize))| {
             let quad = Quad::around([20.0, 10.0 + 20.0 * line as f32], 30.0, 10.0, 0.0);
-            Word { text: text.into(), confidence: 0.5, quad, line }
+            Row { words: vec![Word { text: text.into(), confidence: 0.5, quad, line }], block, paragraph }
         };
-        let words = [("=A1", 0), ("-1.5", 1), ("<b>&", 2)].map(word).into();
-        format.page(
-            &Reading { width: 40, height: 60, text: String::new(), confidence: 0.5, words },
+        let rows = [("=A1", 0, 0), ("-1.5", 0, 1), ("<b>&", 1, 2)].into_iter().enumerate().map(row);
+        format.scanned_page(
+            &Reading::new(Size { width: 40, height: 60 }, rows),
             2,
             "a\".png",
+            Some([204, 196]),
         )
     }
 
     #[test]
-    fn tsv_has_tesseracts_rows_and_no_formula() {
-        let text = page(Format::Tsv).replace('\t', ",");
-        let rows: Vec<_> = text.lines().collect();
-        assert_eq!(
-            rows[..3],
-            ["1,2,0,0,0,0,0,0,40,60,-1,", "2,2,1,0,0,0,5,5,30,50,-1,", "3,2,1,1,0,0,5,5,30,50,-1,"]
-        );
-        assert_eq!(
-            [rows[4], rows[6]],
-            ["5,2,1,1,1,1,5,5,30,10,50.00,'=A1", "5,2,1,1,2,1,5,25,30,10,50.00,-1.5"]
-        );
+    fn tsv_has_tesseracts_rows_for_each_block_and_paragraph() {
+        let expected = [
+            "1,2,0,0,0,0,0,0,40,60,-1,",
+            "2,2,1,0,0,0,5,5,30,30,-1,",
+            "3,2,1,1,0,0,5,5,30,10,-1,",
+            "4,2,1,1,1,0,5,5,30,10,-1,",
+            "5,2,1,1,1,1,5,5,30,10,50.00,'=A1",
+            "3,2,1,2,0,0,5,25,30,10,-1,",
+            "4,2,1,2,1,0,5,25,30,10,-1,",
+            "5,2,1,2,1,1,5,25,30,10,50.00,-1.5",
+            "2,2,2,0,0,0,5,45,30,10,-1,",
+        ];
+        assert_eq!(Vec::from_iter(page(Format::Tsv).replace('\t', ",").lines().take(9)), expected);
+    }
+
+    #[test]
+    fn a_formula_is_defused_and_a_number_is_not() {
+        for number in ["-1,200.50", "+44", "-$4.50", "-3.5%", "-1.2e-5", "-", "1+1"] {
+            assert_eq!(defused(number), number);
+        }
+        for formula in ["=1", "-1+2", "-A1", "-inf", "+1-1", "@SUM(A1)", "\"=A1", "-2,cmd|x!A0"] {
+            assert_eq!(defused(formula), format!("'{formula}"));
+        }
+    }
+
+    #[test]
+    fn a_line_has_its_baseline_and_if_it_is_turned_its_angle() {
+        let hocr = |text: &str, degrees: f32| {
+            let quad = Quad::around([100.0, 100.0], 100.0, 20.0, degrees.to_radians());
+            let words = vec![Word { text: text.into(), confidence: 1.0, quad, line: 0 }];
+            Format::Hocr.page(
+                &Reading::new(Size::square(200), [Row { words, block: 0, paragraph: 0 }]),
+                1,
+                "",
+            )
+        };
+        assert!(hocr("Hill", 0.0).contains("bbox 50 90 150 110; baseline 0 0\""));
+        assert!(hocr("Happy", -90.0).contains("bbox 90 50 110 150; textangle 90; baseline 0 -4\""));
+        assert!(hocr("Hill", 180.0).contains("; textangle 180; baseline 0 0\""));
+        // A slope of 1 in 10 over 100 pixels.
+        assert!(hocr("Hill", 5.71).contains("bbox 49 85 151 115; baseline 0.1 -10\""));
     }
 
     #[test]
@@ -155,6 +241,7 @@ mod tests {
         let text = [Format::Hocr.header(), &page(Format::Hocr), Format::Hocr.footer()].concat();
         let mut parser = quick_xml::Reader::from_str(&text);
         while parser.read_event().unwrap() != quick_xml::events::Event::Eof {}
+        assert!(text.contains("ppageno 1; scan_res 204 196\""), "{text}");
         assert!(text.contains("title=\"bbox 5 45 35 55; x_wconf 50\">&lt;b&gt;&amp;</span>"), "{text}");
     }
 }

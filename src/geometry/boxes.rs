@@ -9,8 +9,6 @@ use glam::Vec2;
 
 use super::{Bounds, Point, Quad};
 
-/// Boxes clash if they share this much of the smaller one.
-const CLASH: f32 = 0.4;
 /// A word this many times as high as another is not of its phrase.
 const MAX_HEIGHT_RATIO: f32 = 2.5;
 /// In radians: words that differ by more are not on one line.
@@ -35,24 +33,17 @@ fn indexed<T>(quad: Quad, data: T) -> GeomWithData<Rectangle<Point>, T> {
 #[derive(Default)]
 pub(crate) struct Boxes(RTree<GeomWithData<Rectangle<Point>, Quad>>);
 
-impl FromIterator<Quad> for Boxes {
-    fn from_iter<T: IntoIterator<Item = Quad>>(quads: T) -> Self {
-        Self(RTree::bulk_load(quads.into_iter().map(|quad| indexed(quad, quad)).collect()))
-    }
-}
-
 impl Boxes {
+    pub fn insert(&mut self, quad: Quad) {
+        self.0.insert(indexed(quad, quad));
+    }
+
     /// Whether `quad` stands in this `relation` to any box that it touches.
     pub fn any(&self, quad: Quad, relation: impl Fn(Quad, Quad) -> bool) -> bool {
         self.0
             .locate_in_envelope_intersecting(indexed(quad, ()).envelope())
             .any(|other| relation(quad, other.data))
     }
-}
-
-/// Whether two boxes cannot both be words.
-pub(crate) fn clashes(quad: Quad, other: Quad) -> bool {
-    quad.overlap(other) > CLASH * quad.area().min(other.area())
 }
 
 /// Of `items`, best first, those whose box does not `yield_to` that of one kept before.
@@ -65,7 +56,7 @@ pub(crate) fn suppress<T>(
     items.retain(|item| {
         let stays = !kept.any(quad(item), &yield_to);
         if stays {
-            kept.0.insert(indexed(quad(item), quad(item)));
+            kept.insert(quad(item));
         }
         stays
     });
@@ -100,7 +91,7 @@ pub(crate) fn chains(words: &[Quad], gap: f32) -> Vec<Vec<usize>> {
 }
 
 /// Chains of `count` items, from links of a distance, an item and its successor. The shortest links win.
-pub(super) fn resolve_links(mut links: Vec<(f32, usize, usize)>, count: usize) -> Vec<Vec<usize>> {
+pub(crate) fn resolve_links(mut links: Vec<(f32, usize, usize)>, count: usize) -> Vec<Vec<usize>> {
     links.sort_by(|a, b| a.0.total_cmp(&b.0));
     // Each item's successor, and the item at the other end of a chain that it ends.
     let (mut next, mut follows) = (vec![None; count], vec![false; count]);

@@ -6,7 +6,7 @@ mod ribbon;
 mod rotation;
 mod size;
 
-pub(crate) use boxes::{Boxes, are_parallel, chains, clashes, mean_angle, suppress};
+pub(crate) use boxes::{Boxes, are_parallel, chains, mean_angle, resolve_links, suppress};
 pub use quad::{Point, Quad};
 pub(crate) use ribbon::Rib;
 pub use ribbon::Ribbon;

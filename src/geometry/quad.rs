@@ -65,6 +65,17 @@ impl Quad {
         Self::around(along.rotate((min + max) / 2.0), max.x - min.x, max.y - min.y, angle)
     }
 
+    /// The rectangle round boxes that follow each other: at their own angle or along them, whichever is tighter.
+    pub(crate) fn along(quads: impl Iterator<Item = Self> + Clone) -> Self {
+        let own = quads.clone().map(|quad| quad.axis() * quad.length()).sum::<Vec2>();
+        let ends = quads.clone().next().zip(quads.clone().last());
+        let between =
+            ends.map(|(first, last)| last.centre() - first.centre()).filter(|way| way.dot(own) > 0.0);
+        let [own, between] = [own, between.unwrap_or(own)]
+            .map(|way| Self::enclosing(quads.clone().flat_map(|quad| quad.0), way.to_angle()));
+        if between.area() < 0.9 * own.area() { between } else { own }
+    }
+
     pub(crate) fn corners(self) -> [Vec2; 4] {
         self.0.map(Vec2::from)
     }

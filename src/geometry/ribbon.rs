@@ -14,6 +14,8 @@ const MAX_STEP: f32 = 0.45;
 const MAX_OVERLAP: f32 = 0.7;
 /// The least cosine between the end of a line and the start of the next.
 const MIN_ALIGNMENT: f32 = 0.8;
+/// A ribbon is straight if the rectangle round it is under this many times as high.
+const STRAIGHT: f32 = 1.15;
 
 /// A cut across a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,6 +98,61 @@ impl Ribbon {
             bottom: bottom + below * (bottom - top),
         };
         Self::new(self.0.iter().map(widen))
+    }
+
+    /// The same band, for text that runs the other way.
+    pub(crate) fn reversed(&self) -> Self {
+        Self::new(self.0.iter().rev().map(|rib| Rib { top: rib.bottom, bottom: rib.top }))
+    }
+
+    /// The rectangle round it, along the way from its start to its end.
+    pub(crate) fn enclosing(&self) -> Quad {
+        let (start, end) = (self.start(), self.end());
+        let way = (end.middle() - start.middle()).normalize_or(start.way());
+        Quad::enclosing(self.0.iter().flat_map(|rib| [rib.top.into(), rib.bottom.into()]), way.to_angle())
+    }
+
+    pub(crate) fn is_rectangle(&self) -> bool {
+        let (start, end) = (self.start(), self.end());
+        self.0.len() == 2
+            && (start.top - start.bottom).distance(end.top - end.bottom) <= 0.01 * start.height()
+    }
+
+    /// The rectangle round it, if it nearly fills that.
+    pub(crate) fn straightened(self) -> Self {
+        let quad = self.enclosing();
+        if quad.height() < STRAIGHT * self.height() { quad.into() } else { self }
+    }
+
+    /// The rib at a distance along its middle. Beyond its ends, it goes straight on.
+    pub(crate) fn rib_at(&self, mut distance: f32) -> Rib {
+        let moved = |rib: Rib, way: Vec2, distance: f32| Rib {
+            top: rib.top + way * distance,
+            bottom: rib.bottom + way * distance,
+        };
+        if distance <= 0.0 {
+            return moved(self.start(), self.start().way(), distance);
+        }
+        for &[from, to] in self.0.array_windows() {
+            let length = from.middle().distance(to.middle());
+            if distance <= length {
+                let share = distance / length;
+                return Rib { top: from.top.lerp(to.top, share), bottom: from.bottom.lerp(to.bottom, share) };
+            }
+            distance -= length;
+        }
+        moved(self.end(), self.end().way(), distance)
+    }
+
+    /// From one distance along its middle to a greater one.
+    pub(crate) fn part(&self, start: f32, end: f32) -> Self {
+        let distances = self.quads().scan(0.0, |distance, quad| {
+            *distance += quad.length();
+            Some(*distance)
+        });
+        let bends = self.0[1..self.0.len() - 1].iter().zip(distances);
+        let between = bends.filter(|&(_, distance)| start < distance && distance < end).map(|(rib, _)| *rib);
+        Self::new([self.rib_at(start)].into_iter().chain(between).chain([self.rib_at(end)]))
     }
 
     /// If `next` may continue it, the gap between them in heights.

@@ -1,52 +1,90 @@
-//! Which way is up in a picture: its longest words are read both ways.
+//! Which way is up in a picture: the detector says so where it is sure, and otherwise long lines are read both ways.
 
+use glam::Vec2;
+
+use super::detect::{Detection, ELONGATED, main_axis, turn_tall};
 use super::reading::Word;
 use super::recognise::{Padding, Reader};
-use super::regions::{Detection, ELONGATED};
 use crate::error::Result;
 use crate::geometry::{Quad, Rotation};
 use crate::picture::Pyramid;
 
-/// How many words are read, at least.
-const MIN_PROBES: usize = 4;
-/// A longer word is no better a probe.
-const AMPLE_ASPECT: f32 = 5.0;
+/// The least cosine between a picture's axis and a line that is the same way up as the rest.
+const MIN_ALIGNMENT: f32 = 0.7;
+/// Lines whose mean logit of being upright is above this are taken to be.
+const SURE_LOGIT: f32 = 2.5;
+/// How many lines are read, at least, and how many heights of each.
+const MIN_PROBES: usize = 3;
+const PROBE_ASPECT: f32 = 7.0;
 /// A turned picture must read this many times as well as an upright one.
 const TURN_ODDS: f32 = 1.3;
 /// A way up that leads by this many sure characters needs no other reader's opinion.
 const LEAD: f32 = 10.0;
+/// What the picture's way up adds to the logit of a line along its axis, and again if that is too short to have a
+/// way of its own.
+const PICTURE_SAY: f32 = 3.0;
 
-/// Finds the turn that makes a picture's text level, as the first of the `readers` that is sure sees it, and turns
-/// the boxes to run along their text.
+/// Finds the turn that makes a picture's text level, as the detector or the first of the `readers` that is sure
+/// sees it, and turns the boxes to run along their text.
 pub(crate) fn orient(readers: &[&Reader], picture: &Pyramid, boxes: &mut [Detection]) -> Result<Rotation> {
-    let probes = probes(boxes);
-    // By quarter turn. Upright starts a character ahead.
-    let (mut evidence, mut best) = ([1.0, 0.0, 0.0, 0.0], 0);
-    for reader in readers {
-        let turned = probes.iter().map(|&(quad, turn)| (quad.turned(turn), Padding::WORD));
-        let readings =
-            reader.decode_boxes(picture, turned, |columns, quad| reader.decode_words(columns, quad))?;
-        for (&(_, turn), words) in probes.iter().zip(readings) {
-            let sure =
-                |word: &Word| word.confidence.powi(2) * word.alphanumeric_count().saturating_sub(1) as f32;
-            evidence[turn] += words.iter().map(sure).sum::<f32>() * if turn == 0 { TURN_ODDS } else { 1.0 };
+    turn_tall(boxes);
+    let mut axis = main_axis(boxes.iter().map(|found| found.quad));
+    let alignment = |found: &Detection, axis: Vec2| Vec2::from_angle(found.quad.angle()).dot(axis);
+    boxes.iter_mut().filter(|found| alignment(found, axis) < 0.0).for_each(Detection::reverse);
+    let mut aligned = Vec::from_iter(boxes.iter_mut().filter(|found| alignment(found, axis) > MIN_ALIGNMENT));
+    let weight = |found: &Detection| found.score.powi(2) * found.aspect().min(PROBE_ASPECT);
+    let lead = aligned.iter().map(|found| weight(found) * (found.forward.unwrap_or(0.0) - SURE_LOGIT));
+    if lead.sum::<f32>() < 0.0 {
+        aligned.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        let long = aligned.iter().filter(|found| found.aspect() > ELONGATED);
+        let probes =
+            Vec::from_iter(long.take(MIN_PROBES.max(aligned.len().isqrt())).map(|found| probe(found)));
+        if reads_backward(readers, picture, &probes, axis.x > MIN_ALIGNMENT)? {
+            for found in &mut aligned {
+                found.reverse();
+                found.forward = found.forward.map(|logit| logit.max(0.0));
+            }
+            axis = -axis;
         }
-        best = (0..4).fold(0, |best, turn| if evidence[turn] > evidence[best] { turn } else { best });
-        if evidence.iter().filter(|&&rival| rival > evidence[best] - LEAD).count() == 1 {
+    }
+    for found in aligned {
+        let say = PICTURE_SAY * if found.aspect() > ELONGATED { 1.0 } else { 3.0 };
+        found.forward = found.forward.map(|logit| logit + say);
+    }
+    boxes
+        .iter_mut()
+        .filter(|found| found.forward.is_some_and(|logit| logit < 0.0))
+        .for_each(Detection::reverse);
+    Ok(Rotation::levelling(axis.to_angle()))
+}
+
+/// The middle of a line, as far as it is straight.
+fn probe(line: &Detection) -> Quad {
+    let ribbon = line.ribbon();
+    let aspect = PROBE_ASPECT / if line.curve.is_some() { 2.0 } else { 1.0 };
+    let spare = (ribbon.length() - aspect * ribbon.height()).max(0.0);
+    ribbon.part(spare / 2.0, ribbon.length() - spare / 2.0).enclosing()
+}
+
+/// Whether the `probes` read better turned by half. Those that `are_upright` start a character ahead.
+fn reads_backward(
+    readers: &[&Reader],
+    picture: &Pyramid,
+    probes: &[Quad],
+    are_upright: bool,
+) -> Result<bool> {
+    let (mut evidence, odds) = ([1.0, 0.0], [if are_upright { TURN_ODDS } else { 1.0 }, 1.0]);
+    for reader in readers {
+        let both_ways = probes.iter().flat_map(|quad| [0, 2].map(|turn| (quad.turned(turn), Padding::LINE)));
+        let readings =
+            reader.decode_boxes(picture, both_ways, |columns, quad| reader.decode_words(columns, quad))?;
+        let sure = |word: &Word| word.confidence.powi(2) * word.alphanumeric_count().saturating_sub(1) as f32;
+        for (at, words) in readings.iter().enumerate() {
+            evidence[at % 2] += odds[at % 2] * words.iter().map(sure).sum::<f32>();
+        }
+        if (evidence[0] - evidence[1]).abs() > LEAD {
             break;
         }
     }
-    boxes.iter_mut().for_each(|found| found.quad = found.quad.turned(best));
-    Ok(Rotation::of_quarters(best))
-}
-
-/// The longest and surest boxes, each with both quarter turns that would lay it level.
-fn probes(boxes: &[Detection]) -> Vec<(Quad, usize)> {
-    let aspect = |quad: Quad| (quad.length() / quad.height()).max(quad.height() / quad.length());
-    let mut long: Vec<_> = boxes.iter().filter(|found| aspect(found.quad) > ELONGATED).collect();
-    let rank = |found: &Detection| found.score.powi(2) * aspect(found.quad).min(AMPLE_ASPECT);
-    long.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-    long.truncate(MIN_PROBES.max(long.len().isqrt()));
-    let both_ways = |quad: Quad| [0, 2].map(|half| (quad, half + usize::from(quad.height() > quad.length())));
-    long.iter().flat_map(|found| both_ways(found.quad)).collect()
+    Ok(evidence[1] > evidence[0])
 }

@@ -4,11 +4,10 @@ use std::num::NonZeroUsize;
 
 use glam::Vec2;
 
-use super::candidates::{self, Candidates};
-use super::detect::Detector;
+use super::detect::{Detection, Detector};
 use super::reading::{Reading, Word};
 use super::recognise::{Reader, check_boxes};
-use super::regions::Detection;
+use super::strips::{self, Strip};
 use super::{layout, orient};
 use crate::engine::Engine;
 use crate::error::Result;
@@ -16,13 +15,13 @@ use crate::geometry::{Rotation, Size};
 use crate::picture::{self, AsGrey, Pyramid};
 use crate::task::each;
 
-/// A picture's boxes as the reader takes them. It is small, whatever the picture's size.
+/// A picture's lines as the reader takes them. It is small, whatever the picture's size.
 #[derive(Clone, Debug)]
 pub struct PreparedPhoto {
     size: Size,
     /// From the pixels that the boxes were found in to the picture's own.
     scale: Vec2,
-    candidates: Candidates,
+    strips: Vec<Strip>,
 }
 
 /// Finds and reads the text of photographs, scans and screenshots.
@@ -53,8 +52,8 @@ pub struct PhotoReader {
 }
 
 impl PhotoReader {
-    /// The default [`min_confidence`](Self::min_confidence).
-    pub const MIN_CONFIDENCE: f32 = 0.55;
+    /// The default [`min_confidence`](Self::min_confidence), which drops no word of a line of text.
+    pub const MIN_CONFIDENCE: f32 = 0.0;
 
     /// With the embedded models.
     pub fn new(engine: &Engine) -> Result<Self> {
@@ -81,7 +80,7 @@ impl PhotoReader {
         self.run(&Vec::from_iter(&each(self.engine(), pictures, |picture| self.prepare(picture))?))
     }
 
-    /// Stage 1: the boxes of words, best first.
+    /// Stage 1: the boxes of lines, surest first.
     pub fn detect(&self, picture: &Pyramid) -> Result<Vec<Detection>> {
         self.detector.detect(picture)
     }
@@ -92,14 +91,15 @@ impl PhotoReader {
         orient::orient(&[&self.reader], picture, boxes)
     }
 
-    /// Stage 3: the words in oriented boxes, surest first. Where boxes overlap, the surest reading stays.
+    /// Stage 3: the words in oriented boxes, each with the place of its box as its `line`. A box that holds no
+    /// text gives none.
     pub fn recognise(&self, picture: &Pyramid, boxes: &[Detection]) -> Result<Vec<Word>> {
         check_boxes(boxes.iter().map(|found| found.quad))?;
-        let candidates = Candidates::new(&self.reader, picture, boxes);
-        Ok(candidates::recognise(&self.reader, &[&candidates], self.min_confidence)?.remove(0))
+        let strips = Strip::all(&self.reader, picture, boxes);
+        Ok(strips::recognise(&self.reader, &[&strips], self.min_confidence)?.remove(0))
     }
 
-    /// Stage 4: the words in lines, and those in reading order.
+    /// Stage 4: the words in lines, paragraphs and blocks, and those in reading order.
     pub fn lay_out(&self, picture: &Pyramid, words: &[Word]) -> Result<Reading> {
         check_boxes(words.iter().map(|word| word.quad))?;
         Ok(layout::lay_out(words, Vec2::ONE, picture.size()))
@@ -121,13 +121,13 @@ impl PhotoReader {
         let mut boxes = self.detect(&pyramid)?;
         orient::orient(&[&self.reader], &pyramid, &mut boxes)?;
         let scale = size.to_vec2() / pyramid.size().to_vec2();
-        Ok(PreparedPhoto { size, scale, candidates: Candidates::new(&self.reader, &pyramid, &boxes) })
+        Ok(PreparedPhoto { size, scale, strips: Strip::all(&self.reader, &pyramid, &boxes) })
     }
 
     /// The second half, for a batch: it recognises the words, and lays them out.
     pub fn run(&self, photos: &[&PreparedPhoto]) -> Result<Vec<Reading>> {
-        let candidates = Vec::from_iter(photos.iter().map(|photo| &photo.candidates));
-        let words = candidates::recognise(&self.reader, &candidates, self.min_confidence)?;
+        let strips = Vec::from_iter(photos.iter().map(|photo| &photo.strips[..]));
+        let words = strips::recognise(&self.reader, &strips, self.min_confidence)?;
         Ok(photos
             .iter()
             .zip(words)

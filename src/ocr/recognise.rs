@@ -1,16 +1,16 @@
 //! Recognition: the text of a crop that shows one word or line.
 
-use image::imageops;
+use image::{GrayImage, imageops};
 use rayon::prelude::*;
 
 use super::augment::{Augmentation, LineImage, ROUNDS, Vote};
 use super::decode::{self, Columns, DecodedWord, Lexicon, Rules};
-use super::reading::{Reading, Word};
+use super::reading::{Reading, Row, Word};
 use super::upside_down;
 use crate::engine::model::{Head, Model};
 use crate::engine::{Engine, Extras, Network};
 use crate::error::{Error, Result};
-use crate::geometry::{Quad, Size};
+use crate::geometry::{Quad, Rectangle, Ribbon, Size};
 use crate::picture::{self, AsGrey, Pyramid};
 use crate::task;
 
@@ -19,12 +19,14 @@ const MAX_ASPECT: f32 = 1000.0;
 /// The farthest that a caller's box may lie from the origin, in pixels. Beyond it, an `f32` skips some.
 const MAX_COORDINATE: f32 = 16_777_216.0;
 /// A crop this much taller than wide may hold a word that runs up or down.
-const TALL: f32 = 1.5;
+pub(super) const TALL: f32 = 1.5;
 /// A turned reading wins only with this many characters, since a lone letter is tall too.
 const LEAST_TURNED: usize = 3;
 /// Columns of input in one run of the network, which bounds the memory for logits.
 const RUN_COLUMNS: usize = 1 << 14;
 
+const LINE_ENDS: f32 = 0.25;
+const LINE_SIDES: f32 = 0.14;
 /// The margin that a box is cut with, in its heights.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Padding {
@@ -35,7 +37,13 @@ pub(crate) struct Padding {
 }
 
 impl Padding {
-    pub const WORD: Self = Self { ends: 0.15, sides: 0.1 };
+    const WORD: Self = Self { ends: 0.15, sides: 0.1 };
+    pub const LINE: Self = Self { ends: LINE_ENDS, sides: LINE_SIDES };
+
+    pub(super) fn around(self, ribbon: &Ribbon) -> Ribbon {
+        let ends = self.ends * ribbon.height();
+        ribbon.part(-ends, ribbon.length() + ends).widened(self.sides, self.sides)
+    }
 }
 
 /// A crop as the network takes it. It is small, whatever the picture's size.
@@ -46,6 +54,15 @@ pub struct PreparedLine {
     orientations: Vec<LineImage>,
     /// Whether something else has settled that it is not upside down.
     is_oriented: bool,
+    /// Whether it is read again in other ways if it is doubtful.
+    is_augmented: bool,
+}
+
+impl PreparedLine {
+    /// Its pixels, as it came.
+    pub(super) fn level(&self) -> Option<&GrayImage> {
+        self.orientations.first().map(|image| &image.grey)
+    }
 }
 
 /// A line that is ready for the network.
@@ -147,6 +164,7 @@ impl Reader {
                 picture_size: grey.size(),
                 orientations: Vec::new(),
                 is_oriented: false,
+                is_augmented: true,
             });
         };
         let aspect = inked.size.width as f32 / inked.size.height as f32;
@@ -169,22 +187,36 @@ impl Reader {
                 quad: quad.turned(quarters),
             }));
         }
-        Ok(PreparedLine { picture_size: grey.size(), orientations, is_oriented: false })
+        Ok(PreparedLine { picture_size: grey.size(), orientations, is_oriented: false, is_augmented: true })
     }
 
     /// The same for a box in a picture.
-    pub(super) fn prepare_box(&self, picture: &Pyramid, quad: Quad) -> PreparedLine {
+    fn prepare_box(&self, picture: &Pyramid, quad: Quad) -> PreparedLine {
         let turns: &[usize] = if quad.height() > TALL * quad.length() { &[0, 1, 3] } else { &[0] };
         let orientations =
             turns.iter().map(|&turn| self.cut(picture, quad.turned(turn), Padding::WORD)).collect();
-        PreparedLine { picture_size: picture.size(), orientations, is_oriented: true }
+        PreparedLine { picture_size: picture.size(), orientations, is_oriented: true, is_augmented: true }
+    }
+
+    /// The same for a band that is the right way up. Its words' boxes are in the pixels that it is cut to.
+    pub(super) fn prepare_ribbon(&self, picture: &Pyramid, ribbon: &Ribbon) -> PreparedLine {
+        let size = self.line_size(ribbon.length() / ribbon.height());
+        let (grey, quad) = (picture.straighten(ribbon, size), Rectangle::from(size).into());
+        PreparedLine {
+            picture_size: size,
+            orientations: vec![LineImage { grey, hue: None, quad }],
+            is_oriented: true,
+            is_augmented: false,
+        }
     }
 
     /// The second half, for a batch. A line's result does not depend on the others.
     pub fn run(&self, lines: &[&PreparedLine]) -> Result<Vec<Reading>> {
         let reading = |(line, mut words): (&&PreparedLine, Vec<Word>)| {
-            words.retain(Word::is_in_known_script);
-            Reading::new(line.picture_size, words)
+            if !words.iter().any(Word::is_in_known_script) {
+                words.clear();
+            }
+            Reading::new(line.picture_size, [Row { words, block: 0, paragraph: 0 }])
         };
         Ok(lines.iter().zip(self.recognise(lines)?).map(reading).collect())
     }
@@ -204,7 +236,7 @@ impl Reader {
                     vote.add(words);
                     image
                 });
-            (image.filter(|image| image.is_short()), vote)
+            (image.filter(|image| line.is_augmented && image.is_short()), vote)
         };
         let mut votes: Vec<_> = lines.iter().map(open_vote).collect();
         for round in ROUNDS {
@@ -267,13 +299,19 @@ impl Reader {
         self.network.model().input_size().height
     }
 
+    fn line_size(&self, aspect: f32) -> Size {
+        Size {
+            height: self.line_height(),
+            width: picture::line_width(aspect.min(MAX_ASPECT), self.line_height()),
+        }
+    }
+
     /// The image's quad is as long as the padded box, and as high as the bare one.
     fn cut(&self, picture: &Pyramid, quad: Quad, padding: Padding) -> LineImage {
         let (along, across) = (padding.ends * quad.height(), padding.sides * quad.height());
-        let (padded, height) = (quad.grown(along, across), self.line_height());
-        let width = picture::line_width((padded.length() / padded.height()).min(MAX_ASPECT), height);
+        let padded = quad.grown(along, across);
         LineImage {
-            grey: picture.cut(padded, Size { height, width }),
+            grey: picture.cut(padded, self.line_size(padded.length() / padded.height())),
             hue: None,
             quad: quad.grown(along, 0.0),
         }
@@ -336,7 +374,7 @@ pub(super) fn check_boxes(mut boxes: impl Iterator<Item = Quad>) -> Result<()> {
 }
 
 /// Of a line's orientations, level first, the one with the most characters that are likely to be right.
-fn best_orientation<T>(readings: impl Iterator<Item = (T, Vec<Word>)>) -> Option<(T, Vec<Word>)> {
+pub(super) fn best_orientation<T>(readings: impl Iterator<Item = (T, Vec<Word>)>) -> Option<(T, Vec<Word>)> {
     let expected_right = |words: &[Word]| {
         words.iter().map(|word| word.confidence * word.alphanumeric_count() as f32).sum::<f32>()
     };

@@ -21,8 +21,8 @@ fn task(detected: &[Quad]) -> PhotoReader {
 fn each_core_gives_its_word_and_box_in_reading_order() {
     let reading = task(&boxes()).read(&fake::page()).unwrap();
     assert_eq!(reading.text, "above\nlow");
-    for (word, quad) in reading.words.iter().zip(boxes().into_iter().rev()) {
-        assert!(word.quad.iou(quad) > 0.9, "{word:?}");
+    for (line, quad) in reading.lines.iter().zip(boxes().into_iter().rev()) {
+        assert!(line.quad.iou(quad) > 0.8, "{line:?}");
     }
 }
 
@@ -32,11 +32,11 @@ fn a_callers_boxes_take_the_place_of_the_detectors() {
     assert_eq!(task.detect(&pyramid).unwrap(), []);
     let words = task.recognise(&pyramid, &boxes().map(Detection::from)).unwrap();
     let reading = task.lay_out(&pyramid, &words).unwrap();
-    assert_eq!((&*reading.text, reading.words[1].quad), ("above\nlow", boxes()[0]));
+    assert!(reading.text == "above\nlow" && reading.words[1].quad.iou(boxes()[0]) > 0.8, "{reading:?}");
 }
 
 #[test]
-fn neighbours_are_read_as_one_phrase_with_the_small_word_between_them() {
+fn a_word_detectors_neighbours_are_read_as_one_line_with_the_small_word_between_them() {
     let neighbours = [100.0, 240.0].map(|left| Quad::upright([left, 100.0, left + 90.0, 130.0]));
     let reader = fake::reader(|width| if width > 150 { "fish & chip" } else { "wrong" });
     let reading = PhotoReader::with_parts(fake::detector(neighbours), reader).read(&fake::page()).unwrap();
@@ -67,7 +67,7 @@ fn a_box_that_lies_nowhere_is_refused_and_an_odd_one_is_read() {
         [900.0, 900.0, 700.0, 700.0],
     ];
     let mut odd = odd.map(Quad::upright).map(Detection::from);
-    assert_eq!(reader.read_boxes(&page, &odd.map(|found| found.quad)).unwrap().len(), odd.len());
+    assert_eq!(reader.read_boxes(&page, &odd.each_ref().map(|found| found.quad)).unwrap().len(), odd.len());
     task.orient(&pyramid, &mut odd).unwrap();
     task.lay_out(&pyramid, &task.recognise(&pyramid, &odd).unwrap()).unwrap();
 }

@@ -11,7 +11,7 @@ use super::codecs::{self, Decoded};
 use super::format::{SIGNATURE, format};
 use super::limits::MAX_BYTES;
 use super::panics::contain;
-use super::tiff;
+use super::{resolution, tiff};
 use crate::error::{Result, in_file};
 
 /// Decodes a picture file, whatever its extension, and applies its EXIF orientation. Of a TIFF with several
@@ -100,6 +100,16 @@ impl Page {
     /// Its pixels.
     pub fn decode(&self) -> Result<DynamicImage> {
         Ok(self.first_frame()?.picture)
+    }
+
+    /// Dots an inch across and down, if it is a PNG, JPEG or TIFF that states them.
+    pub fn resolution(&self) -> Option<[u32; 2]> {
+        let (source, start) = self.source.open().ok()?;
+        let stated = contain(|| match self.directory {
+            Some(directory) => Ok(resolution::of_tiff(source, directory)),
+            None => Ok(resolution::of_picture(source, &start)),
+        });
+        stated.ok()?
     }
 
     pub(crate) fn first_frame(&self) -> Result<Decoded> {

@@ -12,6 +12,7 @@ mod mask;
 mod panics;
 mod prepare;
 mod pyramid;
+mod resolution;
 mod tiff;
 mod tiles;
 mod trim;
@@ -20,9 +21,9 @@ pub use grey::{AsGrey, Grey};
 pub use limits::MAX_PIXELS;
 pub use load::{Page, decode, open, pages};
 pub(crate) use mask::otsu_level;
-#[cfg(feature = "synth")]
-pub(crate) use prepare::is_light_on_dark;
-pub(crate) use prepare::{crop, line_aspect, resize_part, standardise, standardise_locally};
+pub(crate) use prepare::{
+    crop, is_light_on_dark, line_aspect, resize_part, standardise, standardise_locally,
+};
 pub use pyramid::Pyramid;
 pub(crate) use trim::trim;
 #[doc(hidden)]

@@ -5,7 +5,7 @@ use image::GrayImage;
 use glam::Vec2;
 
 use super::Grey;
-use crate::geometry::{Quad, Size};
+use crate::geometry::{Quad, Ribbon, Size};
 
 /// The last level's shorter side is under twice this.
 const LEAST_SIDE: usize = 20;
@@ -45,6 +45,31 @@ impl Pyramid {
     /// The picture, and then each half of the last.
     pub(crate) fn levels(&self) -> &[GrayImage] {
         &self.levels
+    }
+
+    /// A band of the picture, straightened and stretched to `size`.
+    pub(crate) fn straighten(&self, ribbon: &Ribbon, size: Size) -> GrayImage {
+        /// Columns that are cut as one parallelogram.
+        const SLICE: usize = 4;
+        if ribbon.is_rectangle() {
+            return self.cut(ribbon.start().to(ribbon.end()), size);
+        }
+        let (mut strip, step) =
+            (GrayImage::new(size.width as u32, size.height as u32), ribbon.length() / size.width as f32);
+        for left in (0..size.width).step_by(SLICE) {
+            let [from, to] = [left, left + SLICE].map(|x| ribbon.rib_at(x as f32 * step));
+            let up = (from.top - from.bottom + to.top - to.bottom) / 4.0;
+            let slice = Quad(
+                [from.middle() + up, to.middle() + up, to.middle() - up, from.middle() - up].map(Vec2::into),
+            );
+            image::imageops::replace(
+                &mut strip,
+                &self.cut(slice, Size { width: SLICE, ..size }),
+                left as i64,
+                0,
+            );
+        }
+        strip
     }
 
     /// A parallelogram of the picture, stretched to `size`. Beyond the picture, its edges repeat.

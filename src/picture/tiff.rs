@@ -42,6 +42,11 @@ pub(super) fn is_tiff(start: &[u8]) -> bool {
     matches!(start, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
 }
 
+/// Whether a page is a fax whose dots are about twice as high as they are wide.
+pub(super) fn is_squat(bits: u32, dot_aspect: f32) -> bool {
+    bits == 1 && (1.8..2.2).contains(&dot_aspect)
+}
+
 /// Where each page's directory lies, passing over thumbnails. An error ends the list.
 pub(super) fn directories(file: impl Read + Seek) -> Vec<Result<u64>> {
     let mut decoder = match Decoder::new(file) {
@@ -190,8 +195,7 @@ pub(super) fn decode(file: impl Read + Seek, directory: u64) -> Result<DynamicIm
     }
     picture.apply_orientation(Orientation::from_exif(turn as u8).unwrap_or(Orientation::NoTransforms));
     // A fax in the normal mode has half as many rows to the inch as columns. Orientations over 4 swap the two.
-    let is_squat = bits == 1 && (1.8..2.2).contains(&(across / down));
-    if !is_squat {
+    if !is_squat(bits, across / down) {
         return Ok(picture);
     }
     let (width, height) = (picture.width() << u32::from(turn > 4), picture.height() << u32::from(turn <= 4));

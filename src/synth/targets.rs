@@ -124,3 +124,80 @@ pub(super) fn pixels_in(quad: Quad, map: Size, side: f32) -> impl Iterator<Item 
         .flat_map(move |y| (low[0]..map.width.min(high[0] + 1)).map(move |x| pixel(x, y)))
         .filter(move |&(_, centre)| quad.contains(centre))
 }
+
+#[cfg(test)]
+mod tests {
+    use image::{GrayImage, Luma};
+
+    use super::*;
+    use crate::engine::fake::network;
+    use crate::geometry::{Rib, Ribbon};
+    use crate::ocr::{Detection, Detector};
+    use crate::picture::{AsGrey, Pyramid};
+    use crate::synth::Rng;
+    use crate::synth::labels::Labels;
+
+    const SIDE: usize = 288;
+
+    /// What is decoded from a network that gives exactly its targets for these lines, at every level.
+    fn detect(lines: Vec<Ribbon>) -> Vec<Detection> {
+        let (recipe, labels) =
+            (include_str!("../../assets/recipes/detector.toml"), Labels { lines, ..Labels::default() });
+        let perfect = network(recipe, move |_, input, map| {
+            let scale = (SIDE as f32 / input.width as f32).log2().round().exp2();
+            let blank = GrayImage::new(input.width as u32, input.height as u32);
+            let targets = labels.map(|point| point / scale).on(blank).targets(map);
+            let outputs = |target: [f32; COUNT + 1]| {
+                let known = target.map(|value| if value.is_nan() { 0.0 } else { value });
+                let output = move |at: usize| match at {
+                    CORE | FINER => 8.0 * (known[at] - 0.5),
+                    _ if WAY.contains(&at) => 5.0 * known[at],
+                    _ => known[at],
+                };
+                (0..COUNT).map(output)
+            };
+            targets.into_iter().flat_map(outputs).collect()
+        });
+        let inked = GrayImage::from_fn(SIDE as u32, SIDE as u32, |x, y| {
+            Luma([(7 * x * y % 251) as u8 / 2 + (x / 16 % 2 * 100) as u8])
+        });
+        Detector::with_network(perfect).detect(&Pyramid::new(inked.as_grey())).unwrap()
+    }
+
+    #[test]
+    fn the_decoder_gives_back_each_of_tightly_set_lines_of_any_size_and_angle_once() {
+        for index in 0..60 {
+            let rng = &mut Rng::new(0, index);
+            let (height, angle) = (rng.log_uniform(8.0, 60.0), rng.range(-3.1..3.1));
+            let line = |row: f32| {
+                let centre =
+                    Vec2::splat(SIDE as f32 / 2.0) + Vec2::from_angle(angle).perp() * 1.1 * height * row;
+                Quad::around(centre, 190.0, height, angle)
+            };
+            let lines = [-1.0, 0.0, 1.0].map(line);
+            let found = detect(lines.map(Ribbon::from).into());
+            assert_eq!(found.len(), lines.len(), "{height} high at {angle}");
+            for line in lines {
+                let same = found.iter().find(|found| found.quad.iou(line) > 0.85).expect("a box for each");
+                assert!(
+                    same.curve.is_none() && same.forward.unwrap() * (same.quad.angle() - angle).cos() > 4.0
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn the_decoder_follows_three_quarters_of_a_ring_and_finds_a_lone_character_in_it() {
+        let middle = Vec2::splat(SIDE as f32 / 2.0);
+        let rib = |step: usize| {
+            let ray = Vec2::from_angle(2.3 + 0.157 * step as f32);
+            Rib { top: middle + 110.0 * ray, bottom: middle + 90.0 * ray }
+        };
+        let (ring, lone) = (Ribbon::new((0..=30).map(rib)), Quad::around(middle, 6.0, 9.0, 0.0));
+        let mut found = detect(vec![ring.clone(), lone.into()]);
+        found.sort_by(|a, b| a.aspect().total_cmp(&b.aspect()));
+        let [short, long] = &found[..] else { panic!("{found:?}") };
+        assert!(short.quad.iou(lone) > 0.5 && (long.ribbon().length() / ring.length() - 1.0).abs() < 0.05);
+        assert!(long.ribbon().quads().all(|quad| (quad.centre().distance(middle) - 100.0).abs() < 3.0));
+    }
+}

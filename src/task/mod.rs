@@ -1,9 +1,11 @@
 //! What the jobs share: loading a model for a job, tiling a picture, and maps of classes.
 
+mod cells;
 mod class_map;
 mod softmax;
 mod tiles;
 
+pub(crate) use cells::Cells;
 pub use class_map::ClassMap;
 use rayon::prelude::*;
 pub(crate) use softmax::{largest, log_softmax};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use image::GrayImage;
 use rayon::prelude::*;
 
+use super::cells::{CELL, Cells};
 use crate::engine::{Extras, Network, Output};
 use crate::error::Result;
 use crate::geometry::{Rectangle, Size};
@@ -58,6 +59,41 @@ impl Tiled {
         let tiles = self
             .spans(whole.height)
             .flat_map(|rows| self.spans(whole.width).map(move |columns| [rows.clone(), columns]));
+        self.run_tiles(tiles.collect(), cut, extras, take)
+    }
+
+    /// The same for tiles that cover only the wanted `cells`, and see a cell beyond them.
+    pub fn run_in<T: Send>(
+        &self,
+        whole: Size,
+        cells: &Cells,
+        cut: impl Fn(Rectangle) -> GrayImage + Sync,
+        extras: Extras,
+        take: impl Fn(&Output, &mut dyn Iterator<Item = MapRow>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let pieces = |length: usize| {
+            let count = length.div_ceil(CELL);
+            let step = count.div_ceil(length.div_ceil(TILE).max(1)).max(1);
+            (0..count).step_by(step).map(move |start| start..count.min(start + step))
+        };
+        let span = |cells: Range<usize>, length: usize| Span {
+            kept: CELL * cells.start..length.min(CELL * cells.end),
+            seen: CELL * cells.start.saturating_sub(1)..length.min(CELL * (cells.end + 1)),
+        };
+        let parts = pieces(whole.height).flat_map(|rows| {
+            pieces(whole.width).flat_map(move |columns| cells.cover([rows.clone(), columns]))
+        });
+        let tiles = parts.map(|[rows, columns]| [span(rows, whole.height), span(columns, whole.width)]);
+        self.run_tiles(tiles.collect(), cut, extras, take)
+    }
+
+    fn run_tiles<T: Send>(
+        &self,
+        tiles: Vec<[Span; 2]>,
+        cut: impl Fn(Rectangle) -> GrayImage + Sync,
+        extras: Extras,
+        take: impl Fn(&Output, &mut dyn Iterator<Item = MapRow>) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let run = |[down, across]: [Span; 2]| {
             let (Span { kept: rows, seen: seen_rows }, Span { kept: columns, seen: seen_columns }) =
                 (down, across);
@@ -82,7 +118,6 @@ impl Tiled {
                 &mut rows.step_by(stride).map(row),
             ))
         };
-        let tiles = Vec::from_iter(tiles);
         self.network.engine().threads().install(|| tiles.into_par_iter().with_max_len(1).map(run).collect())
     }
 

@@ -9,6 +9,7 @@ mod graphs;
 mod mail;
 mod models;
 mod out;
+mod pages;
 mod photos;
 mod pictures;
 mod reading;

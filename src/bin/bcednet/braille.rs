@@ -80,7 +80,7 @@ impl Printed for Translated {
         }
     }
 
-    fn document(&self, _: usize, _: &str) -> Option<String> {
+    fn document(&self, _: usize, _: &str, _: Option<[u32; 2]>) -> Option<String> {
         (self.format == Some(Notation::Brf)).then(|| brf(&self.page.braille))
     }
 

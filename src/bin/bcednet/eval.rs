@@ -3,11 +3,11 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use bcednet::braille::score::{BrailleScore, read_pages};
 use bcednet::dataset::read_labels;
 use bcednet::mail::score::MailScore;
-use bcednet::ocr::score::{Misread, ReadScore, SceneScore, has_scenes, read_scenes};
+use bcednet::ocr::score::{Misread, PageScore, ReadScore, SceneScore, has_pages, has_scenes, read_scenes};
 use bcednet::picture;
 use bcednet::segment::score::SegmentScore;
 use serde_json::json;
@@ -35,7 +35,8 @@ enum Scored {
         choice: segment::Choice,
     },
     /// Word accuracy, strict accuracy and character error rate, on crops with labels.tsv; or detection and
-    /// end-to-end H-mean, on photographs with a gt_NAME.txt each
+    /// end-to-end H-mean, on photographs with a gt_NAME.txt each; or word F1 and character errors, on pages with a
+    /// NAME.txt each
     Read {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
@@ -98,11 +99,20 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
                 json!({"pieces": score.pieces, "right": right, "wrong": wrong, "refused": refused}),
             )?;
         }
-        Scored::Read { folder, choice, out } if has_scenes(&folder) => {
-            ensure!(
-                out.is_none(),
-                Usage("--out is for crops: `bcednet read --out` draws photographs".into())
-            );
+        Scored::Read { folder, out: Some(_), .. } if has_pages(&folder) || has_scenes(&folder) => {
+            bail!(Usage("--out is for crops: `bcednet read --out` draws photographs".into()));
+        }
+        Scored::Read { folder, choice, .. } if has_pages(&folder) => {
+            let score = PageScore::of(&choice.photo_reader(common)?, &folder, &mut fail)?;
+            let object = json!({
+                "pages": score.pages,
+                "exact_pages": score.exact,
+                "word_f1": score.word_f1(),
+                "character_error_rate": score.character_error_rate(),
+            });
+            print(&score, object)?;
+        }
+        Scored::Read { folder, choice, .. } if has_scenes(&folder) => {
             let score = SceneScore::of(&choice.photo_reader(common)?, &read_scenes(&folder)?, &mut fail)?;
             let object = json!({
                 "photos": score.photos,

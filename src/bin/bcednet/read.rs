@@ -50,10 +50,10 @@ pub struct Choice {
     /// Read only the entries of this file, one a line
     #[arg(long, value_name = "FILE")]
     lexicon: Option<PathBuf>,
-    /// What finds the words: an embedded model or a file
+    /// What finds the lines: an embedded model or a file
     #[arg(long, value_name = "NAME|FILE", default_value = "detector")]
     detector: PathBuf,
-    /// Drop the words of a photograph that have less confidence
+    /// Drop the words of a photograph that have less confidence; by default, only lines that are no text go
     #[arg(long, value_name = "0..1", value_parser = share, default_value_t = PhotoReader::MIN_CONFIDENCE)]
     min_confidence: f32,
     /// Scale a photograph down to this many pixels first: faster, but small text is lost

@@ -18,8 +18,8 @@ use crate::{Common, Reported};
 pub trait Printed: Serialize {
     fn text(&self) -> String;
 
-    /// What to print in place of the text, for the page with this number and file.
-    fn document(&self, _page: usize, _file: &str) -> Option<String> {
+    /// What to print in place of the text, for the page with this number, file and resolution.
+    fn document(&self, _page: usize, _file: &str, _resolution: Option<[u32; 2]>) -> Option<String> {
         None
     }
 
@@ -43,8 +43,8 @@ impl Printed for Formatted {
         self.reading.text.clone()
     }
 
-    fn document(&self, page: usize, file: &str) -> Option<String> {
-        Some(self.format?.page(&self.reading, page, file))
+    fn document(&self, page: usize, file: &str, resolution: Option<[u32; 2]>) -> Option<String> {
+        Some(self.format?.scanned_page(&self.reading, page, file, resolution))
     }
 }
 
@@ -129,7 +129,7 @@ impl Report {
     fn add(
         &mut self,
         lines: &mut impl Write,
-        &Origin { ref path, page, first_frame_only, .. }: &Origin,
+        &Origin { ref path, page, first_frame_only, resolution, .. }: &Origin,
         frame: Option<usize>,
         result: Result<impl Printed>,
     ) -> Result<()> {
@@ -158,7 +158,7 @@ impl Report {
             .note()
             .into_iter()
             .for_each(|note| self.progress.suspend(|| eprintln!("bcednet: {place}: {note}")));
-        Ok(match result.document(self.progress.position() as usize, file) {
+        Ok(match result.document(self.progress.position() as usize, file, resolution) {
             Some(document) => write!(lines, "{document}"),
             None if self.several => {
                 result.text().split('\n').try_for_each(|line| writeln!(lines, "{name}\t{line}"))

@@ -10,11 +10,12 @@ use bcednet::geometry::{Quad, Rectangle, Size};
 use bcednet::image::codecs::png::PngEncoder;
 use bcednet::mail::Country;
 use bcednet::model::Alphabet;
-use bcednet::ocr::score::{IGNORED, words_path};
+use bcednet::ocr::score::{IGNORED, text_path, words_path};
 use bcednet::picture::line_width;
 use bcednet::synth::braille::{self, Page};
 use bcednet::synth::{
-    Fonts, Materials, Sample, render_line, render_mail, render_printed, render_scene, render_word,
+    Fonts, Materials, PageKind, Sample, render_line, render_mail, render_page, render_printed, render_scene,
+    render_word,
 };
 use image::GrayImage;
 use indicatif::{ProgressBar, ProgressFinish};
@@ -46,8 +47,10 @@ enum Task {
     Read(Series),
     /// Render printed lines in the fonts that are never trained on
     Print(Series),
-    /// Render 640×480 scenes as the detector trains on them, with a gt_NAME.txt for each
+    /// Render 640×480 scenes of signs and print, with a gt_NAME.txt for each
     Scenes(Series),
+    /// Render pages and screens of each kind in turn, in the fonts that are never trained on, with a NAME.txt for each
+    Pages(Series),
     /// Render pages of English Braille, with a NAME.tsv for each
     Braille {
         #[command(flatten)]
@@ -105,6 +108,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         Task::Mail { series, country } => series.write(Fonts::HeldOut, false, |materials, seed, index| {
             render_mail(materials, country, seed, index)
         }),
+        Task::Pages(series) => series.write_pages(),
         Task::Scenes(series) => series.write_scenes(),
         Task::Braille { series, tiles: true } => {
             series.write_braille(Size { height: 160, width: 160 }, braille::render_tile)
@@ -170,6 +174,16 @@ impl Series {
             replace(&cells_path(&path), String::from_iter(page.cells.iter().map(line)))
         };
         self.each(Fonts::Training, write).map(drop)
+    }
+
+    fn write_pages(&self) -> Result<()> {
+        let write = |materials: &Materials, index: u64, name: &str| {
+            let kind = PageKind::ALL[index as usize / 2 % PageKind::ALL.len()];
+            let ((page, text), path) = (render_page(materials, kind, self.seed, index), self.out.join(name));
+            save(&page.picture, &path)?;
+            replace(&text_path(&path), text + "\n")
+        };
+        self.each(Fonts::HeldOut, write).map(drop)
     }
 
     fn write_scenes(&self) -> Result<()> {

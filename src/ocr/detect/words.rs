@@ -1,11 +1,12 @@
-//! From a detector's maps, one for each level of a picture's pyramid, to boxes.
+//! From a word detector's maps, one for each level of a picture's pyramid, to boxes, and from those to lines.
 
 use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::geometry::{Quad, mean_angle, suppress};
+use super::detection::{Detection, ELONGATED, turn_tall};
+use crate::geometry::{Quad, chains, mean_angle, suppress};
 use crate::task::ClassMap;
 
 /// Characters that label the rim of a word's box and its core in a sample, in the order of their classes.
@@ -18,8 +19,15 @@ const CORE: u16 = 2;
 const LEAST_MASS: f32 = 3.0;
 /// A box with a lower score is not worth reading.
 const LEAST_SCORE: f32 = 0.25;
-/// Boxes that overlap more than this are of one word.
-const SAME_IOU: f32 = 0.6;
+/// A box with this score is surely a word. Its share of that, to this power, is as sure as a line of that score.
+const SURE_SCORE: f32 = 0.65;
+const DOUBT_POWER: f32 = 0.4;
+/// Boxes that share this much of the smaller one cannot both be words.
+const CLASH: f32 = 0.4;
+/// In heights: the widest gap between two words of a line, which may hide a small word that was missed.
+const WORD_GAP: f32 = 2.0;
+/// A line is at most this many times as high as its tallest word.
+const LINE_HEIGHT: f32 = 1.6;
 /// The heights of word, in pixels of a map, whose boxes are the most exact.
 const BEST_HEIGHTS: Range<f32> = 7.0..20.0;
 /// A core's angle may be off by this many radians over the square of its elongation.
@@ -28,25 +36,6 @@ const ANGLE_DOUBT: f32 = 2.5;
 const FILL_POWER: f32 = 0.6;
 /// The weight of the vote that a picture is level.
 const LEVEL_PRIOR: f32 = 0.1;
-/// A shape this much longer than it is thick shows which way it runs.
-pub(super) const ELONGATED: f32 = 1.8;
-
-/// A word's box. Until it is [oriented](super::PhotoReader::orient), its text may run along any side.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Detection {
-    /// Where it is.
-    pub quad: Quad,
-    /// 0 to 1: how sure the network is, and how well the box suits the level that it was found at.
-    pub score: f32,
-}
-
-/// A box of the caller's own, of which there is no doubt.
-impl From<Quad> for Detection {
-    fn from(quad: Quad) -> Self {
-        Self { quad, score: 1.0 }
-    }
-}
 
 /// The cores of a picture, gathered level by level.
 #[derive(Default)]
@@ -99,7 +88,7 @@ impl Core {
         // In pixels of the map.
         let thickness = (sides[short] + 2.0 * rim) / self.scale;
         let suited = (thickness / BEST_HEIGHTS.start).min(BEST_HEIGHTS.end / thickness).min(1.0);
-        Detection { quad, score: self.certainty * (filled * suited).sqrt() }
+        Detection { score: self.certainty * (filled * suited).sqrt(), ..quad.into() }
     }
 }
 
@@ -116,8 +105,8 @@ impl Cores {
         }));
     }
 
-    /// The boxes, best first, with one for a word that several levels agree on. Others may still overlap.
-    pub fn detections(&self) -> Vec<Detection> {
+    /// The best box of each word, linked into lines, best first.
+    pub fn lines(&self) -> Vec<Detection> {
         let vote = |core: &Core| {
             (core.angle, (core.elongation - ELONGATED).max(0.0).powi(2) * core.certainty.powi(4))
         };
@@ -125,6 +114,30 @@ impl Cores {
         let mut all: Vec<_> = self.0.iter().map(|core| core.detection(usual)).collect();
         all.retain(|detection| detection.score >= LEAST_SCORE);
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
-        suppress(all, |detection| detection.quad, |detection, better| detection.iou(better) > SAME_IOU)
+        let clash = |quad: Quad, better: Quad| quad.overlap(better) > CLASH * quad.area().min(better.area());
+        let mut words = suppress(all, |word| word.quad, clash);
+        turn_tall(&mut words);
+        words.iter_mut().for_each(|word| word.score = (word.score / SURE_SCORE).min(1.0).powf(DOUBT_POWER));
+        let mut lines = linked(&words, WORD_GAP);
+        lines.sort_by(|a, b| b.score.total_cmp(&a.score));
+        lines
     }
+}
+
+/// One box for each run of `boxes` along a straight line, with gaps of under `gap` heights.
+fn linked(boxes: &[Detection], gap: f32) -> Vec<Detection> {
+    let join = |chain: Vec<usize>| {
+        let parts = chain.iter().map(|&at| &boxes[at]);
+        let quad = Quad::along(parts.clone().map(|part| part.quad));
+        if parts.clone().all(|part| quad.height() > LINE_HEIGHT * part.quad.height()) {
+            return Vec::from_iter(parts.cloned());
+        }
+        vec![Detection { score: parts.map(|part| part.score).fold(0.0, f32::max), ..quad.into() }]
+    };
+    chains(&Vec::from_iter(boxes.iter().map(|found| found.quad)), gap).into_iter().flat_map(join).collect()
+}
+
+/// A box for each row of oriented `lines`, whose gaps are under `gap` heights.
+pub(crate) fn line_boxes(lines: Vec<Detection>, gap: f32) -> Vec<Quad> {
+    linked(&lines, gap).iter().map(|line| line.quad).collect()
 }
