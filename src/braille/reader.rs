@@ -39,7 +39,7 @@ const ZOOMS: [f32; 2] = [1.15, 0.9];
 const CLEARLY: f32 = 1.1;
 /// In nats: that the picture is upright; that the side read under the usual light, and under the other, is the
 /// one wanted; and the odds that leave no doubt of it.
-const UPRIGHT: f32 = 6.0;
+const UPRIGHT: f32 = 9.0;
 const USUAL_LIGHT: f32 = 5.0;
 const CONTRARY_LIGHT: f32 = 0.0;
 const CERTAIN: f32 = 12.0;

@@ -21,13 +21,15 @@ const TRAINING_ANCHORS: usize = 60;
 const PATCH: usize = 7;
 const WINDOW: usize = PATCH - 2;
 const SAMPLE_STEP: f32 = 0.16;
-/// As shares of a usual dot's response: paper gives less than the first, and a dot lies within the second.
+/// As shares of a usual dot's response: paper gives less than the first and varies by less than the second, which a
+/// dent does not; and a dot lies within the third.
 const PAPER: f32 = 0.35;
+const PLAIN_PAPER: f32 = 0.3;
 const DOT: std::ops::Range<f32> = 0.6..1.7;
 /// A dot correlates with the template by more than this.
 const MIN_CORRELATION: f32 = 0.75;
 /// A page is clean if the template reads this share of the anchors as the network does.
-const CLEAN: f32 = 0.97;
+const CLEAN: f32 = 0.95;
 /// In cells: how far an anchor may be off the grid of the one before it.
 const MAX_SLIP: f32 = 0.17;
 /// A line is followed beyond its anchors until it has this many places without a cell.
@@ -126,7 +128,10 @@ impl Template {
         patches.iter().try_rfold((Dots::BLANK, 1.0), |(Dots(bits), confidence), patch| {
             let (response, correlation) = self.apply(patch);
             let is_raised = DOT.contains(&response) && correlation > MIN_CORRELATION;
-            (is_raised || response < PAPER).then(|| {
+            let centre = window(patch, 4);
+            let is_paper =
+                response < PAPER && dot_product(&centre, &centre).sqrt() < PLAIN_PAPER * self.response;
+            (is_raised || is_paper).then(|| {
                 (Dots(bits << 1 | u8::from(is_raised)), confidence * sigmoid(SLOPE * (response - 0.5).abs()))
             })
         })
@@ -144,18 +149,25 @@ impl Row {
         let step = pitch * median(anchors.iter().map(|quad| quad.length())).unwrap_or(1.0);
         let mut rows: Vec<Self> = Vec::new();
         for quad in anchors {
-            let next = rows.last().and_then(|row| {
-                let (column, last) = row.0[row.0.len() - 1];
-                let steps = last.centre().distance(quad.centre()) / row.step().map_or(step, Vec2::length);
-                ((steps - steps.round()).abs() < MAX_SLIP * steps.powf(0.25))
-                    .then(|| column + steps.round() as i32)
-            });
-            match next.zip(rows.last_mut()) {
-                Some((column, row)) => row.0.push((column, quad)),
+            // One anchor that is off the grid of those on both sides is a misreading, and is left out.
+            let is_stray = rows.last().is_some_and(|row| row.0.len() == 1);
+            let mut latest = (0..rows.len()).rev().take(1 + usize::from(is_stray));
+            match latest.find_map(|at| Some((at, rows[at].column_of(quad, step)?))) {
+                Some((at, column)) => {
+                    rows.truncate(at + 1);
+                    rows[at].0.push((column, quad));
+                }
                 None => rows.push(Self(vec![(0, quad)])),
             }
         }
         rows
+    }
+
+    /// The column of a cell that follows the row on its grid. A short row is taken to have the `usual_step`.
+    fn column_of(&self, cell: Quad, usual_step: f32) -> Option<i32> {
+        let (column, last) = self.0[self.0.len() - 1];
+        let steps = last.centre().distance(cell.centre()) / self.step().map_or(usual_step, Vec2::length);
+        ((steps - steps.round()).abs() < MAX_SLIP * steps.powf(0.25)).then(|| column + steps.round() as i32)
     }
 
     fn last_column(&self) -> i32 {
@@ -188,9 +200,16 @@ impl Row {
 /// The page with the places between and beside its anchors read again, if it is clean. `grey` gives the picture's
 /// level at a point of the cells' frame.
 pub(super) fn reread(page: &CellLines, grey: impl Fn(Vec2) -> f32) -> Option<CellLines> {
-    let (mut cells, others): (Vec<_>, Vec<_>) = page.cells().copied().partition(is_anchor);
+    let (mut rows, mut cells, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for line in &page.lines {
+        let found = Row::all_of(line, page.pitch);
+        for &(_, cell) in line {
+            let is_kept = found.iter().flat_map(|row| &row.0).any(|&(_, quad)| quad == cell.quad);
+            if is_kept { &mut cells } else { &mut others }.push(cell);
+        }
+        rows.extend(found);
+    }
     let template = (cells.len() >= MIN_ANCHORS).then(|| Template::learn(&cells, &grey))??;
-    let rows = Vec::from_iter(page.lines.iter().flat_map(|line| Row::all_of(line, page.pitch)));
     let usual_step = |axis: usize| median(rows.iter().filter_map(|row| Some(row.step()?[axis])));
     let usual_step = Vec2::new(usual_step(0)?, usual_step(1)?);
     for row in &rows {

@@ -102,18 +102,61 @@ fn dents_are_passed_over_unless_the_reverse_side_is_asked_for() {
     assert!(strsim::normalized_levenshtein(&found, &embossed(TEXT)) > 0.9, "{found}");
 }
 
-#[test]
-fn flat_dots_on_a_sign_are_read_in_either_polarity() {
-    let mut sign = GrayImage::from_pixel(700, 240, Luma([210]));
-    for (place, cell) in (0..).zip(embossed("exit door").chars()) {
-        for (dot, _) in (0..).zip(Dots::from_char(cell).unwrap().raised()).filter(|&(_, raised)| raised) {
-            let (x, y) = (80 + 60 * place + 24 * (dot / 3), 90 + 24 * (dot % 3));
-            let square = (-7..=7).flat_map(|down| (-7..=7).map(move |across| (across, down)));
-            for (across, down) in square.filter(|(across, down)| across * across + down * down <= 56) {
-                sign[((x + across) as u32, (y + down) as u32)] = Luma([40]);
-            }
+/// Dark, flat dots at these places, which are 24 pixels apart in a cell.
+fn dotted(places: impl Iterator<Item = (i32, i32)>) -> GrayImage {
+    let mut picture = GrayImage::from_pixel(1100, 640, Luma([210]));
+    for (x, y) in places {
+        let square = (-7..=7).flat_map(|down| (-7..=7).map(move |across| (across, down)));
+        for (across, down) in square.filter(|(across, down)| across * across + down * down <= 56) {
+            picture[((80 + x + across) as u32, (90 + y + down) as u32)] = Luma([40]);
         }
     }
+    picture
+}
+
+fn printed(braille: &str) -> GrayImage {
+    let cells = (0..)
+        .zip(braille.lines())
+        .flat_map(|(row, line)| (0..).zip(line.chars()).map(move |cell| (row, cell)));
+    dotted(cells.flat_map(|(row, (place, cell))| {
+        let raised = (0..).zip(Dots::from_char(cell).unwrap().raised()).filter(|&(_, raised)| raised);
+        raised.map(move |(dot, _)| (60 * place + 24 * (dot / 3), 100 * row + 24 * (dot % 3)))
+    }))
+}
+
+#[test]
+fn runs_of_lone_dots_keep_their_rows_and_columns() {
+    let text = "⠠⠠⠠⠝⠕⠀⠑⠝⠞⠗⠽⠀⠝⠕⠺\n⠞⠗⠽⠄⠄⠄⠀⠕⠝⠀⠐⠐⠐⠀⠼⠛\n⠏⠕⠗⠞⠀⠈⠁⠀⠝⠕⠗⠞⠓⠠⠄";
+    assert_eq!(reader().read(&printed(text)).unwrap().braille, text);
+}
+
+#[test]
+fn a_page_of_patterns_that_are_rare_in_prose_stays_upright() {
+    for text in ["⠼⠆⠲⠬⠖⠦⠀⠨⠅⠀⠼⠔⠆\n⠼⠶⠢⠤⠒⠴⠀⠨⠅⠀⠼⠲⠢\n⠼⠦⠈⠡⠔⠀⠨⠅⠀⠼⠶⠆", "⠷⠰⠭⠖⠰⠽⠾⠀⠶⠼⠙\n⠷⠰⠭⠤⠰⠽⠾⠀⠶⠼⠃\n⠆⠰⠭⠳⠰⠽⠰⠀⠶⠼⠉"]
+    {
+        let found = reader().read(&printed(text)).unwrap();
+        assert_eq!((&*found.braille, found.rotation.degrees(), found.doubtful), (text, 0, false));
+    }
+}
+
+#[test]
+fn droplets_and_studs_give_no_cells() {
+    use rand::{RngExt, SeedableRng};
+
+    let (mut rng, reader) = (rand::rngs::Xoshiro256PlusPlus::seed_from_u64(1), reader());
+    for count in [60, 200, 400] {
+        let droplets = dotted((0..count).map(|_| (rng.random_range(0..940), rng.random_range(0..460))));
+        assert_eq!(reader.read(&droplets).unwrap().braille, "", "{count} droplets");
+    }
+    for (step, rows) in [(24, 1), (24, 3), (30, 2), (26, 16), (55, 8)] {
+        let studs = dotted((0..rows).flat_map(|row| (0..900 / step).map(move |at| (step * at, step * row))));
+        assert_eq!(reader.read(&studs).unwrap().braille, "", "{rows} rows, {step} apart");
+    }
+}
+
+#[test]
+fn flat_dots_on_a_sign_are_read_in_either_polarity() {
+    let mut sign = printed(&embossed("exit door"));
     for _ in 0..2 {
         assert_eq!(reader().read(&sign).unwrap().braille, embossed("exit door"));
         imageops::invert(&mut sign);
