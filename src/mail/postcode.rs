@@ -6,18 +6,17 @@ use super::line::{AddressLine, CodeField};
 use super::refusal::Refusal;
 use super::terms::{endings, has_digit};
 
-/// The readers are too sure of digits by writers whom they have not seen, so a rival code that nothing rules out
-/// counts this many times its probability.
-const RIVAL_WEIGHT: f32 = 1.0;
 /// The odds, beforehand, that the line holds something other than a postcode; and the weight of its readings as such.
 const OTHER: f32 = 0.01;
-const UNEXPLAINED: f32 = 0.1;
+const UNEXPLAINED: f32 = 0.04;
 /// The weight of a country that the address gives no sign of, where it gives a sign of another.
 const UNMARKED: f32 = 0.01;
 /// The weight of a code that is not in use, or not in the address's region.
 const CONTRADICTED: f32 = 0.02;
 /// The probability from which a region or a country counts as named, and the share of it that a code must fit.
 const NAMED: f32 = 0.1;
+/// The probability from which letters may be those of a code's own state. Any two letters have a chance of 0.0015.
+const HINTED: f32 = 0.003;
 /// The weights of a listed code whose town is not in the address, and of a code that is not listed.
 const OTHER_TOWN: f32 = 0.03;
 const UNLISTED: f32 = 0.002;
@@ -84,9 +83,6 @@ fn pool(readings: &[WeightedLine], country: &'static Country) -> CodeField {
         abroad += share * f32::from(field.is_abroad);
         alone += share * f32::from(field.is_alone);
     }
-    if pooled.places.iter().map(|(_, probability)| probability).sum::<f32>() < NAMED {
-        pooled.places.clear();
-    }
     CodeField { is_named: named > NAMED, is_abroad: abroad > NAMED, is_alone: alone > 0.5, ..pooled }
 }
 
@@ -130,6 +126,9 @@ impl Evidence<'_> {
         if codes.is_empty() {
             return Vec::new();
         }
+        // A state that is hard to read cannot rule a code out, but may still show its country.
+        let is_faint = places.iter().map(|(_, probability)| probability).sum::<f32>() < NAMED;
+        let hints = if is_faint { std::mem::take(&mut places) } else { Vec::new() };
         let nearby = self.place_nearby(country, is_alone).filter(|_| places.is_empty());
         let is_parted = nearby.is_some() && country.region_is_last && !is_alone;
         places.extend(nearby.map(|place| (place, 1.0)));
@@ -145,7 +144,9 @@ impl Evidence<'_> {
             let (fit, is_used) = (fit(&places, &code), country.uses(&code));
             // Digits alone are a postcode in many countries, and the number of many things.
             let is_lettered = code.contains(char::is_alphabetic);
-            let is_shown = is_lettered || is_signed || fit.is_some();
+            let is_hinted =
+                hints.iter().any(|(place, probability)| *probability > HINTED && place.prefixes.cover(&code));
+            let is_shown = is_lettered || is_signed || fit.is_some() || (is_hinted && probability > 0.5);
             let objection = match code.clone() {
                 code if is_abroad => Some(Refusal::Abroad(code)),
                 code if !is_lettered && !is_placed && is_alone => Some(Refusal::MaybeHouseNumber(code)),
@@ -187,8 +188,8 @@ impl Evidence<'_> {
         }
     }
 
-    /// The likeliest code in several `readings` of one line.
-    pub fn weigh(&self, readings: &[WeightedLine]) -> Option<Postcode> {
+    /// The likeliest code in several `readings` of one line. A rival that nothing rules out counts `doubt` times.
+    pub fn weigh(&self, readings: &[WeightedLine], doubt: f32) -> Option<Postcode> {
         let mut candidates =
             Vec::from_iter(countries(self.country).flat_map(|country| self.candidates(readings, country)));
         if let Some(directory) = self.directory {
@@ -204,9 +205,8 @@ impl Evidence<'_> {
         let weight = |candidate: &Candidate| candidate.probability * candidate.prior;
         candidates.sort_by(|a, b| weight(a).total_cmp(&weight(b)));
         let best = candidates.pop()?;
-        let rival = |other: &Candidate| {
-            weight(other) * if 2.0 * other.prior > best.prior { RIVAL_WEIGHT } else { 1.0 }
-        };
+        let rival =
+            |other: &Candidate| weight(other) * if 2.0 * other.prior > best.prior { doubt } else { 1.0 };
         let compatriots = candidates.iter().filter(|other| other.country.code == best.country.code);
         let explained = best.probability + compatriots.map(|other| other.probability).sum::<f32>();
         let other = (OTHER + UNEXPLAINED * (1.0 - explained).max(0.0))
@@ -232,7 +232,7 @@ mod tests {
             above: above.iter().map(|line| &line.words[..]).collect(),
             below: vec![&below.words],
         };
-        match evidence.weigh(&[WeightedLine { weight: 1.0, line }]) {
+        match evidence.weigh(&[WeightedLine { weight: 1.0, line }], 1.0) {
             None => "NoPostcode".into(),
             Some(Postcode { objection: Some(refusal), .. }) => format!("{refusal:?}"),
             Some(Postcode { code, confidence, .. }) => {

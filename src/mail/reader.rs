@@ -10,7 +10,7 @@ use super::postcode::{self, Evidence, Postcode, WeightedLine};
 use super::refusal::Refusal;
 use crate::engine::Engine;
 use crate::engine::model::Model;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Quad, Rotation, Size, mean_angle};
 use crate::ocr::{self, Detector, Padding, Reader};
 use crate::picture::{AsGrey, Pyramid};
@@ -21,19 +21,21 @@ const FIRST_AREA: usize = 1_000_000;
 /// In heights: the widest gap within a line.
 const LINE_GAP: f32 = 3.5;
 const LINE_PADDING: Padding = Padding { ends: 0.45, sides: 0.12 };
-/// Test-time augmentation of the postcode's line.
-const POSTCODE_PADDINGS: [Padding; 6] = [
+/// Test-time augmentation of the postcode's line. The print model takes only the first few.
+const POSTCODE_PADDINGS: [Padding; 5] = [
     Padding { ends: 0.8, sides: 0.2 },
     Padding { ends: 0.3, sides: 0.04 },
     Padding { ends: 0.5, sides: 0.13 },
-    Padding { ends: 1.2, sides: 0.3 },
-    Padding { ends: 0.65, sides: -0.02 },
     Padding { ends: 0.2, sides: 0.08 },
+    Padding { ends: 1.2, sides: 0.3 },
 ];
-/// The print model reads only the first few of those, and the other's readings weigh more: it knows print too, and
-/// the print model is sure of handwriting that it misreads.
-const PRINT_PADDINGS: usize = 2;
-const HANDWRITING_WEIGHT: f32 = 1.5;
+const PRINT_PADDINGS: usize = 3;
+/// The print model's postcode is final if its readings have the first confidence, and the code the second.
+const PLAIN_LINE: f32 = 0.96;
+const PLAIN_CODE: f32 = 0.9;
+/// The handwriting model is too sure of digits by writers whom it has not seen, so it doubts a code this many times
+/// as much as its readings say.
+const HANDWRITING_DOUBT: f32 = 2.0;
 /// The power of its confidence by which a reading counts.
 const CONFIDENCE_POWER: i32 = 12;
 /// A line that the print model reads with this confidence is not read as handwriting.
@@ -184,29 +186,39 @@ impl MailReader {
         Ok(lines)
     }
 
-    /// Both models read the address's last line again, padded in several ways.
+    /// The address's last line is read again, padded in several ways. The model that reads it with more confidence
+    /// decides, since each is sure of some codes that it misreads in the other's kind of writing.
     fn postcode(&self, pyramid: &Pyramid, block: &TextBlock) -> Result<Option<Postcode>> {
-        let (last, mut readings) = (block.last(), Vec::new());
-        for (reader, paddings, weight) in [
-            (&self.print, &POSTCODE_PADDINGS[..PRINT_PADDINGS], 1.0),
-            (&self.handwriting, &POSTCODE_PADDINGS[..], HANDWRITING_WEIGHT),
-        ] {
-            let boxes = paddings.iter().map(|&padding| (block.lines[last].quad, padding));
-            readings.extend(read_lines(reader, pyramid, boxes)?.into_iter().map(|line| WeightedLine {
-                weight: weight * line.confidence.powi(CONFIDENCE_POWER).max(f32::MIN_POSITIVE),
-                line,
-            }));
-        }
-        for WeightedLine { weight, line } in &readings {
-            log::debug!("{:?} weighs {weight:.3}", line.text);
-        }
+        let last = block.last();
         let evidence = Evidence {
             country: self.country,
             directory: self.directory.as_ref(),
             above: block.lines[..last].iter().map(|placed| &placed.line.words[..]).collect(),
             below: block.lines[last + 1..].iter().map(|placed| &placed.line.words[..]).collect(),
         };
-        Ok(evidence.weigh(&readings))
+        let read = |reader: &Reader, paddings: &[Padding], doubt: f32| {
+            let lines = read_lines(
+                reader,
+                pyramid,
+                paddings.iter().map(|&padding| (block.lines[last].quad, padding)),
+            )?;
+            log::debug!("read {:?}", Vec::from_iter(lines.iter().map(|line| (&line.text, line.confidence))));
+            let confidence = lines.iter().map(|line| line.confidence).sum::<f32>() / lines.len() as f32;
+            let weighted = |line: AddressLine| WeightedLine {
+                weight: line.confidence.powi(CONFIDENCE_POWER).max(f32::MIN_POSITIVE),
+                line,
+            };
+            Ok::<_, Error>((
+                confidence,
+                evidence.weigh(&Vec::from_iter(lines.into_iter().map(weighted)), doubt),
+            ))
+        };
+        let (as_print, printed) = read(&self.print, &POSTCODE_PADDINGS[..PRINT_PADDINGS], 1.0)?;
+        if as_print > PLAIN_LINE && printed.as_ref().is_some_and(|code| code.confidence > PLAIN_CODE) {
+            return Ok(printed);
+        }
+        let (as_handwriting, handwritten) = read(&self.handwriting, &POSTCODE_PADDINGS, HANDWRITING_DOUBT)?;
+        Ok(if as_print > as_handwriting { printed } else { handwritten })
     }
 }
 
