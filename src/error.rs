@@ -23,6 +23,9 @@ pub enum Error {
     /// A picture is damaged, too large or of an unknown format.
     #[error("unreadable picture: {0}")]
     Picture(String),
+    /// A PDF or one of its pages is damaged, locked or too large.
+    #[error("unreadable PDF: {0}")]
+    Pdf(String),
     /// A model or its graph is damaged or inconsistent.
     #[error("invalid model: {0}")]
     Model(String),

@@ -38,6 +38,7 @@ pub mod text;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/pdf.md")]
 struct Manual;
 
 pub use braille::{Braille, BrailleReader, Cell};

@@ -23,7 +23,7 @@ impl From<DynamicImage> for Decoded {
     }
 }
 
-/// Decodes any format but TIFF, and turns it upright.
+/// Decodes one of `image`'s formats, but for TIFF, and turns it upright.
 pub(super) fn decode(mut file: impl BufRead + Seek, format: ImageFormat) -> Result<Decoded> {
     let failed = |error| match error {
         ImageError::Decoding(_) | ImageError::IoError(_) | ImageError::Parameter(_) => damaged(format, error),
@@ -84,11 +84,14 @@ pub(super) fn pixels(mut decoder: impl ImageDecoder) -> ImageResult<DynamicImage
 
 /// Applies the orientation in an EXIF block.
 pub(super) fn oriented(mut picture: DynamicImage, exif: Option<&[u8]>) -> DynamicImage {
+    picture.apply_orientation(orientation(exif));
+    picture
+}
+
+pub(super) fn orientation(exif: Option<&[u8]>) -> Orientation {
     // Some writers of WebP and PNG copy the prefix that the block has in a JPEG.
     let exif = exif.map(|exif| exif.strip_prefix(b"Exif\0\0").unwrap_or(exif));
-    picture
-        .apply_orientation(exif.and_then(Orientation::from_exif_chunk).unwrap_or(Orientation::NoTransforms));
-    picture
+    exif.and_then(Orientation::from_exif_chunk).unwrap_or(Orientation::NoTransforms)
 }
 
 fn gif_has_second_frame(file: impl Read) -> bool {

@@ -6,14 +6,16 @@ use std::path::Path;
 
 use image::ImageFormat;
 
+use super::{jpeg2000, pdf, tiff};
 use crate::error::{Error, Result};
 
 /// Enough of a file to tell its format.
 pub(super) const SIGNATURE: u64 = 16;
 
 /// Those that `image` does not know.
-const EXTENSIONS: [&str; 15] = [
-    "jpe", "jif", "dib", "heic", "heif", "hif", "jxl", "jp2", "j2k", "j2c", "jpc", "jpf", "jpx", "jpm", "jxr",
+const EXTENSIONS: [&str; 16] = [
+    "pdf", "jpe", "jif", "dib", "heic", "heif", "hif", "jxl", "jp2", "j2k", "j2c", "jpc", "jpf", "jpx",
+    "jpm", "jxr",
 ];
 
 /// Whether the name ends like a picture's. Formats that cannot be decoded count too, so that they are
@@ -29,9 +31,14 @@ pub fn has_picture_signature(path: &Path) -> bool {
     // The signatures of BMP and PNM are two letters, with which a text may start too.
     File::open(path).and_then(|file| file.take(SIGNATURE).read_to_end(&mut start)).is_ok()
         && (unsupported(&start).is_some()
-            || super::tiff::is_tiff(&start)
+            || has_own_decoder(&start)
             || image::guess_format(&start)
                 .is_ok_and(|format| ![ImageFormat::Bmp, ImageFormat::Pnm].contains(&format)))
+}
+
+/// Whether a file that starts so is decoded without `image`.
+pub(super) fn has_own_decoder(start: &[u8]) -> bool {
+    tiff::is_tiff(start) || pdf::is_pdf(start) || jpeg2000::is_jpeg2000(start)
 }
 
 /// The format of a file that starts so, or what to do about it.
@@ -41,7 +48,7 @@ pub(super) fn format(start: &[u8]) -> Result<ImageFormat> {
         (_, Some((name, command))) => format!("it is {name}; convert it with `{command}`"),
         (Ok(format), _) => format!("it is {}; convert it with `magick IN OUT.png`", name(format)),
         _ if start.is_empty() => "the file is empty".into(),
-        _ => "it is not a PNG, JPEG, WebP, TIFF, BMP, GIF or PNM file".into(),
+        _ => "it is not a PNG, JPEG, JPEG 2000, WebP, TIFF, BMP, GIF, PNM or PDF file".into(),
     }))
 }
 
@@ -58,11 +65,7 @@ fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
         () if has(4, &[b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1"]) => {
             ("HEIC", "heif-convert IN.heic OUT.jpg")
         }
-        () if has(0, &[b"%PDF"]) => ("a PDF", "pdftoppm -r 200 -png IN.pdf OUT"),
         () if has(0, &[b"\xff\x0a", b"\0\0\0\x0cJXL "]) => ("JPEG XL", "djxl IN.jxl OUT.png"),
-        () if has(0, &[b"\xff\x4f\xff\x51", b"\0\0\0\x0cjP  "]) => {
-            ("JPEG 2000", "opj_decompress -i IN.jp2 -o OUT.png")
-        }
         () if has(0, &[b"II\xbc"]) => ("JPEG XR", "JxrDecApp -i IN.jxr -o OUT.tif"),
         () if has(0, &[b"AT&TFORM"]) => ("DjVu", "ddjvu -format=tiff IN.djvu OUT.tif"),
         () if has(0, &[b"8BPS"]) => ("a Photoshop file", "magick 'IN.psd[0]' OUT.png"),

@@ -11,9 +11,9 @@ thread_local! {
 
 /// Runs a decoder, which must own all that it changes.
 pub(super) fn contain<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
-    IS_DECODING.set(true);
+    let was_decoding = IS_DECODING.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(decode));
-    IS_DECODING.set(false);
+    IS_DECODING.set(was_decoding);
     result.unwrap_or_else(|payload| {
         let message =
             payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());

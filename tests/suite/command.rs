@@ -84,7 +84,7 @@ fn a_bad_input_is_named_and_the_rest_are_read() {
         ("empty.png", b"", "empty"),
         ("cut.jpg", &jpeg[..jpeg.len() / 2], "truncated"),
         ("cut.png", &fs::read(LINE).unwrap()[..200], "unreadable"),
-        ("letter.png", b"%PDF-1.7", "pdftoppm"),
+        ("letter.png", b"%PDF-1.7", "no page was found"),
         ("phone.jpg", b"\0\0\0\x18ftypheic", "HEIC"),
     ];
     for (name, contents, cause) in bad {

@@ -33,7 +33,7 @@ fn assert_all_read_as_the_line(folder: &Path, count: usize) {
 
 #[test]
 fn unusual_encodings_give_the_same_text() {
-    assert_all_read_as_the_line(Path::new(FORMATS), 21);
+    assert_all_read_as_the_line(Path::new(FORMATS), 22);
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_folders_pictures_that_are_not_read_are_named() {
         ("b.JXL", b"\0\0\0\x0cJXL \r\n\x87\n", "JPEG XL"),
         ("c.jp2", b"\0\0\0\x0cjP  \r\n\x87\n", "JPEG 2000"),
         ("d.j2k", b"\xff\x4f\xff\x51", "JPEG 2000"),
-        ("e.pdf", b"%PDF-1.7", "not read"),
+        ("e.pdf", b"%PDF-1.7", "unreadable PDF"),
         ("fax.001", b"II*\0", "not read"),
     ];
     files.iter().for_each(|(name, contents, _)| fs::write(folder.path().join(name), contents).unwrap());

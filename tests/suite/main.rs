@@ -10,10 +10,12 @@ mod mail;
 mod models;
 mod out;
 mod pages;
+mod pdf;
 mod photos;
 mod pictures;
 mod reading;
 mod rendering;
+mod searchable;
 #[cfg(feature = "train")]
 mod training;
 mod video;

@@ -1,10 +1,13 @@
 //! The pictures that a command line names.
 
 use std::io::{BufRead, BufReader, Read};
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bcednet::{Error, picture};
+use bcednet::Error;
+use bcednet::picture::{self, Page};
+use bcednet::stream::{self, Item, PageRanges, Selection};
 use bstr::ByteSlice;
 
 use crate::Usage;
@@ -16,18 +19,24 @@ const MAX_LINE: usize = 100_000;
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Picture files, folders to search, or - for one picture on standard input
+    /// Pictures, PDFs, folders to search, or - for one file on standard input
     #[arg(value_name = "INPUT", required_unless_present = "files_from")]
     pub paths: Vec<PathBuf>,
     /// Also read the paths in this file, one a line; - is standard input
     #[arg(long, value_name = "FILE")]
     pub files_from: Option<PathBuf>,
+    /// Read only these pages of each PDF or TIFF, such as 1-3,7,10-
+    #[arg(long, value_name = "LIST")]
+    pages: Option<PageRanges>,
+    /// Render PDFs at this resolution [default: a scan's own, or else 300]
+    #[arg(long, value_name = "N")]
+    dpi: Option<NonZeroU32>,
     /// Also write pictures to look at into this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
 }
 
-fn is_standard_input(path: &Path) -> bool {
+pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
@@ -37,8 +46,14 @@ impl Inputs {
         self.files_from.is_some() || self.paths.len() > 1 || self.paths.iter().any(|path| path.is_dir())
     }
 
-    /// Every picture's path, found as it is needed.
-    pub fn stream(&self) -> Result<impl Iterator<Item = bcednet::Result<PathBuf>> + Send + use<>> {
+    /// Every page, found as it is needed.
+    pub fn pages(&self) -> Result<impl Iterator<Item = Item<Page>> + Send + use<>> {
+        let mut selection = Selection::default();
+        (selection.pages, selection.dpi) = (self.pages.clone(), self.dpi);
+        Ok(self.files()?.flat_map(move |file| stream::pages(file, &selection)))
+    }
+
+    fn files(&self) -> Result<impl Iterator<Item = bcednet::Result<PathBuf>> + Send + use<>> {
         let readers = self.paths.iter().chain(&self.files_from).filter(|path| is_standard_input(path));
         ensure!(readers.count() < 2, Usage("standard input (-) can be named only once".into()));
         let listed = self.files_from.clone().map(listed).transpose()?.into_iter().flatten();

@@ -15,6 +15,7 @@ mod out;
 mod overlay;
 mod read;
 mod report;
+mod searchable;
 mod segment;
 mod shaders;
 mod synth;
@@ -141,10 +142,15 @@ fn main() -> ExitCode {
     status.into()
 }
 
+/// Whether whatever reads the output has stopped.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}
+
 /// Reports an error, and gives the exit status.
 fn status(result: anyhow::Result<()>) -> u8 {
     let Err(error) = result else { return 0 };
-    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+    if is_broken_pipe(&error) {
         return 0;
     }
     if !error.is::<Reported>() {

@@ -5,17 +5,19 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bcednet::formats::Format;
+use bcednet::formats::{Format, Sheet};
 use bcednet::geometry::Size;
 use bcednet::image::{DynamicImage, RgbImage};
 use bcednet::model::Model;
+use bcednet::stream::Item;
 use bcednet::{Detector, Engine, PhotoReader, Reader, Reading, stream};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::inputs::Inputs;
 use crate::out::Out;
 use crate::report::{Formatted, Report};
-use crate::{Common, Usage, frames, overlay};
+use crate::searchable::Searchable;
+use crate::{Common, Usage, frames, is_broken_pipe, overlay};
 
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |paths| paths.required_unless_present("frames")))]
@@ -24,11 +26,14 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["detector", "min_confidence", "max_side"])]
     crop: bool,
     /// Read a video from standard input, as `ffmpeg -i VIDEO -f yuv4mpegpipe -` writes it
-    #[arg(long, conflicts_with_all = ["paths", "files_from", "out", "crop"])]
+    #[arg(long, conflicts_with_all = ["paths", "files_from", "out", "crop", "pages", "dpi", "pdf"])]
     frames: bool,
     /// Print what Tesseract prints, in place of text
     #[arg(long, value_parser = PossibleValuesParser::new(["tsv", "hocr"]).map(format))]
     format: Option<Format>,
+    /// Also write all the pages as one searchable PDF
+    #[arg(long, value_name = "FILE")]
+    pdf: Option<PathBuf>,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -89,13 +94,16 @@ impl Choice {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     ensure!(!common.json || args.format.is_none(), Usage("choose one of --json and --format".into()));
-    let print =
-        |part: fn(Format) -> &'static str| write!(std::io::stdout(), "{}", args.format.map_or("", part));
+    let pdf = args.pdf.as_ref().map(|path| Searchable::new(path, &args.inputs)).transpose()?;
+    let print = |part: fn(Format) -> &'static str| {
+        args.printed(write!(std::io::stdout(), "{}", args.format.map_or("", part)).map_err(Into::into))
+    };
     let result = if args.crop {
         let reader = args.choice.reader(common)?;
         print(Format::header)?;
         args.stream(
             common,
+            pdf,
             reader.network().engine(),
             stream::CROPS,
             |crop| reader.prepare(crop),
@@ -109,6 +117,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             true => frames::run(&reader, args.format, Report::new(true, common)),
             false => args.stream(
                 common,
+                pdf,
                 engine,
                 engine.photographs(),
                 |photo| reader.prepare(photo),
@@ -120,33 +129,66 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     result
 }
 
+/// What is kept of a picture while it is read.
+struct Kept<P> {
+    prepared: P,
+    thumbnail: Option<RgbImage>,
+    sheet: Option<Sheet>,
+}
+
 impl Args {
+    /// A PDF is finished even when nothing reads the printed text any more.
+    fn printed(&self, result: Result<()>) -> Result<()> {
+        result.or_else(|error| if self.pdf.is_some() && is_broken_pipe(&error) { Ok(()) } else { Err(error) })
+    }
+
     fn stream<P: Send + Sync>(
         &self,
         common: &Common,
+        mut pdf: Option<Searchable>,
         engine: &Engine,
         batch: usize,
         prepare: impl Fn(&DynamicImage) -> bcednet::Result<P> + Sync,
         run: impl Fn(&[&P]) -> bcednet::Result<Vec<Reading>> + Sync,
     ) -> Result<()> {
-        let (inputs, mut out) = (self.inputs.stream()?, Out::new(&self.inputs)?);
+        let (inputs, mut out) = (self.inputs.pages()?, Out::new(&self.inputs)?);
         let (mut report, draws) = (Report::new(self.inputs.are_several(), common), out.is_some());
-        let prepare = |picture: DynamicImage| {
+        let prepare = |page: &_, picture: DynamicImage| {
             let small = || {
                 if self.crop { overlay::thumbnail(&picture, 64, 2048) } else { overlay::preview(&picture) }
             };
-            Ok((prepare(&picture)?, draws.then(small)))
+            let sheet = self.pdf.as_ref().map(|_| Sheet::new(page, &picture)).transpose()?;
+            Ok(Kept { prepared: prepare(&picture)?, thumbnail: draws.then(small), sheet })
         };
-        let run = |batch: &[&(P, _)]| run(&Vec::from_iter(batch.iter().map(|(prepared, _)| prepared)));
-        let mut finish = |path: &Path, ((_, thumbnail), reading): ((_, Option<RgbImage>), Reading)| {
-            if let Some((out, thumbnail)) = out.as_mut().zip(thumbnail) {
+        let run = |batch: &[&Kept<P>]| run(&Vec::from_iter(batch.iter().map(|kept| &kept.prepared)));
+        let mut finish = |path: &Path, (kept, reading): (Kept<P>, Reading)| {
+            if let Some((out, thumbnail)) = out.as_mut().zip(kept.thumbnail) {
                 let size = Size { height: reading.height, width: reading.width };
                 let words = reading.words.iter().map(|word| (word.quad, word.confidence, String::new()));
                 out.write(path, overlay::boxes(&thumbnail, size, words, &reading.text), &[])?;
             }
             Ok(Formatted { reading, format: self.format })
         };
-        stream::run(engine, batch, inputs, prepare, run, |batch| report.print(batch, &mut finish))?;
+        stream::run_pages(
+            engine,
+            batch,
+            inputs,
+            prepare,
+            run,
+            |mut batch: Vec<Item<(Kept<P>, Reading)>>| {
+                if let Some(pdf) = &mut pdf {
+                    for (origin, result) in &mut batch {
+                        let read = result
+                            .as_mut()
+                            .ok()
+                            .and_then(|(kept, reading)| Some((kept.sheet.take()?, &*reading)));
+                        pdf.add(origin, read)?;
+                    }
+                }
+                self.printed(report.print(batch, &mut finish))
+            },
+        )?;
+        pdf.map(Searchable::finish).transpose()?;
         report.finish()
     }
 }

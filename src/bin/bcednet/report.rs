@@ -108,11 +108,11 @@ impl Report {
         mut finish: impl FnMut(&Path, T) -> Result<P>,
     ) -> Result<()> {
         let print = |batch| self.print(batch, |path, (found, ())| finish(path, found));
-        stream::run(
+        stream::run_pages(
             engine,
             engine.photographs(),
-            inputs.stream()?,
-            read,
+            inputs.pages()?,
+            |_, picture| read(picture),
             |batch| Ok(vec![(); batch.len()]),
             print,
         )?;

@@ -58,7 +58,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     segmenter.probabilities = args.probabilities;
     let (mut out, mut report) = (Out::new(&args.inputs)?, Report::new(args.inputs.are_several(), common));
     let (draws, model) = (out.is_some(), segmenter.network().model());
-    let prepare = |crop: DynamicImage| {
+    let prepare = |_: &_, crop: DynamicImage| {
         Ok((segmenter.prepare(&crop), draws.then(|| overlay::thumbnail(&crop, 128, 512))))
     };
     let run =
@@ -73,9 +73,14 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
         Ok(Spelled { text: found.text, confidence: found.confidence })
     };
-    stream::run(segmenter.network().engine(), stream::CROPS, args.inputs.stream()?, prepare, run, |batch| {
-        report.print(batch, &mut finish)
-    })?;
+    stream::run_pages(
+        segmenter.network().engine(),
+        stream::CROPS,
+        args.inputs.pages()?,
+        prepare,
+        run,
+        |batch| report.print(batch, &mut finish),
+    )?;
     report.finish()
 }
 

@@ -1,7 +1,7 @@
 //! The one way in which files are written: whole or not at all, and never through a link.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -15,12 +15,16 @@ pub struct Staged {
 
 impl Staged {
     pub fn new(path: &Path, contents: &[u8]) -> Result<Self> {
-        let stage = || {
+        Self::copy(path, contents)
+    }
+
+    pub fn copy(path: &Path, mut contents: impl Read) -> Result<Self> {
+        let mut stage = || {
             // Unlike a plain temporary file, this one has the usual permissions.
             let mut file = tempfile::Builder::new()
                 .prefix(".bcednet-")
                 .make_in(path.parent().unwrap_or(path), |hidden| File::create_new(hidden))?;
-            file.as_file_mut().write_all(contents).map(|()| file.into_temp_path())
+            std::io::copy(&mut contents, file.as_file_mut()).map(|_| file.into_temp_path())
         };
         Ok(Self { hidden: stage().with_context(|| path.display().to_string())?, path: path.into() })
     }
