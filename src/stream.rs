@@ -100,7 +100,7 @@ pub fn pages(input: Result<PathBuf>, selection: &Selection) -> Vec<Item<Page>> {
         Err(error) => (vec![Err(error)], PathBuf::new()),
     };
     let count = pages.len();
-    let are_numbered = count > 1 || pages.iter().flatten().any(|page| page.as_pdf().is_some());
+    let are_numbered = are_numbered(&pages);
     let origin = Origin { path, ..Origin::default() };
     // An error among the pages is a fault of the file, which puts their numbers in doubt.
     let is_taken = |(number, page): &(usize, Result<Page>)| {
@@ -117,6 +117,12 @@ pub fn pages(input: Result<PathBuf>, selection: &Selection) -> Vec<Item<Page>> {
         }
         taken => taken,
     }
+}
+
+/// Whether a file's pages have an [`Origin::page`].
+#[doc(hidden)]
+pub fn are_numbered(pages: &[Result<Page>]) -> bool {
+    pages.len() > 1 || pages.iter().flatten().any(|page| page.as_pdf().is_some())
 }
 
 /// Which pages of a file to read, and how finely.

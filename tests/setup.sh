@@ -22,3 +22,19 @@ need_libtorch() {
   python_environment torch torch==2.16.0 numpy
   export LIBTORCH_USE_PYTORCH=1
 }
+
+# PyO3 adds features to some dependencies. Builds that also name the binding get those too, so the wheel reuses them.
+build_with_binding() {
+  export BCEDNET_PACKAGES='--package bcednet --package bcednet-python'
+}
+
+# need_wheel MATURIN_ARGUMENT...: builds the wheel, from the root, and installs it with what its tests use.
+need_wheel() {
+  local wheels
+  wheels=$(mktemp -d)
+  # Ray is the release that python/tests/local_ray.py is known to keep on loopback.
+  python_environment python maturin pytest numpy pillow 'ray[data]==2.61.0'
+  maturin build --out "$wheels" "$@"
+  python_environment python --force-reinstall --no-deps "$wheels"/*.whl
+  rm -r "$wheels"
+}

@@ -70,6 +70,11 @@ impl PhotoReader {
         self.reader.network().engine()
     }
 
+    /// Its recogniser, which also reads crops.
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
     /// Reads one picture.
     pub fn read(&self, picture: &impl AsGrey) -> Result<Reading> {
         Ok(self.run(&[&self.prepare(picture)?])?.remove(0))
