@@ -1,7 +1,5 @@
 //! `bcednet-train`: trains a recipe, and exports the folded model. Nothing else links libtorch.
 
-#[cfg(target_arch = "x86_64")]
-mod avx512;
 mod batch;
 mod checkpoint;
 mod export;
@@ -9,6 +7,8 @@ mod fold;
 mod forward;
 mod grow;
 mod head;
+#[cfg(target_arch = "x86_64")]
+mod integer;
 mod loss;
 mod network;
 mod optimiser;

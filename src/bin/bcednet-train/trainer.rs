@@ -202,7 +202,7 @@ impl<'a> Trainer<'a> {
         let (head, hardness) = (self.recipe.head, schedule.hardness(self.progress.share));
         #[cfg(target_arch = "x86_64")]
         let trunk = (self.settings.integer_kernels && hardness == 1.0)
-            .then(|| crate::avx512::Trunk::new(&self.network))
+            .then(|| crate::integer::Trunk::new(&self.network))
             .flatten();
         // Shards take turns, since their kinds of picture come round in turn too.
         let tracked = self.progress.steps as usize % schedule.shards;

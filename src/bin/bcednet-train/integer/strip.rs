@@ -5,8 +5,6 @@ use bytemuck::{Zeroable, zeroed_vec};
 
 /// Pixels or filters in a tile.
 pub const TILE: usize = 8;
-/// Numbers in a lookup table, which holds all their 32 sums.
-pub const GROUP: usize = 5;
 
 /// A shard's images side by side as one wide picture, with a column of zeros on either side of each.
 #[derive(Clone, Copy)]
@@ -19,8 +17,8 @@ pub struct Strip {
 }
 
 impl Strip {
-    pub fn new(images: usize, size: Size) -> Self {
-        Self { images, size, span: (1 + images * (size.width + 1)).next_multiple_of(TILE * GROUP) }
+    pub fn new(images: usize, size: Size, group: usize) -> Self {
+        Self { images, size, span: (1 + images * (size.width + 1)).next_multiple_of(TILE * group) }
     }
 
     /// With `depth` elements for each pixel, and a spare pixel at each end.

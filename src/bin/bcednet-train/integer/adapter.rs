@@ -81,13 +81,13 @@ impl Filters {
         Self { side, stride, weights: transposed, unit }
     }
 
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     pub fn sums(&self, strip: Strip, pictures: &Pictures) -> Vec<Shorts> {
         if self.side == 3 { self.convolve::<3>(strip, pictures) } else { self.convolve::<5>(strip, pictures) }
     }
 
     /// From the sums' gradients, the weights', times `scale`.
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     pub fn backward(
         &self,
         strip: Strip,
@@ -106,7 +106,7 @@ impl Filters {
         }
     }
 
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     fn convolve<const SIDE: usize>(&self, strip: Strip, pictures: &Pictures) -> Vec<Shorts> {
         let filters: &[[[Floats; SIDE]; SIDE]] = cast_slice(&self.weights);
         let mut sums = strip.zeros(filters.len());
@@ -128,7 +128,7 @@ impl Filters {
         sums
     }
 
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     fn correlate<const SIDE: usize>(
         &self,
         strip: Strip,

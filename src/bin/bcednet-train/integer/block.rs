@@ -1,6 +1,7 @@
 //! What follows a block's convolution (batch norm, pool, shortcuts and binarising), forwards and backwards.
 //! Only the sums and the merged values are stored: the rest is cheaper to compute again than to fetch.
 
+use bcednet::bits::WORD;
 use bcednet::geometry::Size;
 use bcednet::model::{Link, Node, Pool, Resample};
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut, zeroed_vec};
@@ -59,7 +60,7 @@ impl Winner {
     #[inline(always)]
     fn is(&self, pixel: usize) -> Mask {
         let [_, second, third, fourth] = self.leads;
-        self.leads[pixel] & !([second | third | fourth, third | fourth, fourth, 0][pixel])
+        self.leads[pixel] & !([second | third | fourth, third | fourth, fourth, Mask::NONE][pixel])
     }
 }
 
@@ -110,7 +111,7 @@ fn leaky(value: Floats, sign: Floats) -> Floats {
 
 impl<'a> Activations<'a> {
     /// From sums that each stand for `unit` times themselves.
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     pub fn new(
         network: &Network,
         node: &'a Node,
@@ -150,7 +151,7 @@ impl<'a> Activations<'a> {
         Self { merged, ..block }
     }
 
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     fn pool_and_merge(&self, earlier: &[Self]) -> (Vec<Floats>, Vec<Moments>) {
         let (gathers, mut moments) = (self.gathers(earlier), zeroed_vec::<Moments>(self.chunks));
         let mut merged = Vec::with_capacity(self.strip.images * self.node.output.size.area() * self.chunks);
@@ -194,7 +195,8 @@ impl<'a> Activations<'a> {
     #[inline(always)]
     fn winner(&self, corner: usize, chunk: usize) -> Winner {
         let (norm, sum) = (self.norm.result[chunk], Floats::widen(self.sums[corner * self.chunks + chunk]));
-        let mut winner = Winner { value: norm.apply(sum), sum, leads: [Mask::MAX, 0, 0, 0] };
+        let mut winner =
+            Winner { value: norm.apply(sum), sum, leads: [Mask::ALL, Mask::NONE, Mask::NONE, Mask::NONE] };
         for pixel in 1..4 {
             let Some(offset) = self.cell_offsets.get(pixel) else { break };
             let sum = Floats::widen(self.sums[(corner + offset) * self.chunks + chunk]);
@@ -216,7 +218,7 @@ impl<'a> Activations<'a> {
     }
 
     /// Images × rows × columns × channels.
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     pub fn values(&self) -> Vec<Floats> {
         let mut values = Vec::with_capacity(self.merged.len());
         self.for_places(|place| self.values_at(place.index).for_each(|value| values.push(value)));
@@ -243,7 +245,7 @@ impl<'a> Activations<'a> {
                     visit(index * self.chunks + chunk, value, pixel * self.chunks + chunk, mask)
                 };
                 match unpool {
-                    None => send(next.pixel(image, y, x), Mask::MAX),
+                    None => send(next.pixel(image, y, x), Mask::ALL),
                     Some(source) => {
                         let winner = source.winner(source.corner(place), chunk);
                         for pixel in 0..4 {
@@ -256,19 +258,19 @@ impl<'a> Activations<'a> {
     }
 
     /// The next block's input, unpooled by the indices of `unpool` if there is one.
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     pub fn bits(&self, next: Strip, unpool: Option<&Self>) -> Vec<u32> {
-        let mut bits = next.zeros(self.chunks / 2);
-        let masks: &mut [Mask] = cast_slice_mut(&mut bits);
+        let mut bits = next.zeros(self.node.output.channels / WORD);
+        let bytes: &mut [u8] = cast_slice_mut(&mut bits);
         self.for_inputs(next, unpool, |_, value, input, mask| {
-            masks[input] = value.above(Floats::zeroed()) & mask
+            bytes[input] = (value.above(Floats::zeroed()) & mask).bits()
         });
         bits
     }
 
     /// The straight-through estimator: adds the gradients of [`bits`](Self::bits), times `scale`, to those of
     /// the values that are within 1 of zero.
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     pub fn add_bit_gradients(
         &self,
         next: Strip,
@@ -286,7 +288,7 @@ impl<'a> Activations<'a> {
 
     /// From the values' gradients, adds to those of the shortcuts' sources and records the batch norms'.
     /// Returns the sums' gradients and their unit.
-    #[target_feature(enable = "avx512f")]
+    #[target_feature(enable = "avx2,fma")]
     pub fn backward(
         &self,
         mut gradients: Vec<Floats>,

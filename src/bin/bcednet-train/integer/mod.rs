@@ -1,10 +1,11 @@
-//! Trains the blocks of a fully binary network with AVX-512. libtorch keeps
+//! Trains the blocks of a fully binary network in 16-bit integers, with AVX2 or AVX-512. libtorch keeps
 //! the head, the block that gives scores and the losses. The tests hold it to libtorch's gradients.
 
 mod adapter;
 mod binary;
 mod block;
 mod lanes;
+mod lookup;
 mod norm;
 mod strip;
 #[cfg(test)]
@@ -69,7 +70,7 @@ impl Trunk {
         network.parameters.keys().map(|name| gradients.remove(name).expect("every parameter")).collect()
     }
 
-    #[target_feature(enable = "avx512bw")]
+    #[target_feature(enable = "avx2,fma")]
     fn differentiate(
         &self,
         float: &Float,
@@ -84,7 +85,7 @@ impl Trunk {
 
         let (mut blocks, mut input_bits) = (Vec::<Activations>::new(), Vec::new());
         for (node, filters) in nodes.iter().zip(&self.filters) {
-            let strip = Strip::new(inputs.count, node.convolved());
+            let strip = Strip::new(inputs.count, node.convolved(), binary::group());
             let (sums, unit) = match filters {
                 Filters::Adapter(filters) => (filters.sums(strip, &inputs), filters.unit),
                 Filters::Binary(filters) => {
@@ -163,7 +164,7 @@ impl Trunk {
 }
 
 fn has_instructions() -> bool {
-    is_x86_feature_detected!("avx512bw")
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
 }
 
 fn data(tensor: &Tensor) -> *mut f32 {
