@@ -4,11 +4,12 @@ use std::io::{BufRead, Read, Seek};
 
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
-use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult, Limits};
 
+use super::exif::oriented;
+use super::format::{self, damaged};
+use super::jpeg;
 use super::limits::{MAX_BYTES, check_size};
-use super::{format, jpeg};
 use crate::error::{Error, Result};
 
 /// A still picture, or the first frame of an animation.
@@ -62,14 +63,6 @@ pub(super) fn decode(mut file: impl BufRead + Seek, format: ImageFormat) -> Resu
     Ok(Decoded { picture, has_later_frames })
 }
 
-pub(super) fn damaged(format: ImageFormat, cause: impl ToString) -> Error {
-    Error::Picture(format!(
-        "the {} is truncated or damaged ({})",
-        format::name(format),
-        cause.to_string().trim()
-    ))
-}
-
 fn limits() -> Limits {
     let mut limits = Limits::default();
     limits.max_alloc = Some(2 * MAX_BYTES);
@@ -80,18 +73,6 @@ fn limits() -> Limits {
 pub(super) fn pixels(mut decoder: impl ImageDecoder) -> ImageResult<DynamicImage> {
     decoder.set_limits(limits())?;
     DynamicImage::from_decoder(decoder)
-}
-
-/// Applies the orientation in an EXIF block.
-pub(super) fn oriented(mut picture: DynamicImage, exif: Option<&[u8]>) -> DynamicImage {
-    picture.apply_orientation(orientation(exif));
-    picture
-}
-
-pub(super) fn orientation(exif: Option<&[u8]>) -> Orientation {
-    // Some writers of WebP and PNG copy the prefix that the block has in a JPEG.
-    let exif = exif.map(|exif| exif.strip_prefix(b"Exif\0\0").unwrap_or(exif));
-    exif.and_then(Orientation::from_exif_chunk).unwrap_or(Orientation::NoTransforms)
 }
 
 fn gif_has_second_frame(file: impl Read) -> bool {

@@ -8,7 +8,7 @@ use image::{GrayImage, Luma};
 use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
-use super::tiff::unusual;
+use super::format::unusual;
 use crate::error::Result;
 
 /// Values of the compression tag. The first has no end-of-line codes, and starts each row on a byte.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use image::ImageFormat;
 
-use super::{jpeg2000, pdf, tiff};
+use super::{jpeg2000, pdf};
 use crate::error::{Error, Result};
 
 /// Enough of a file to tell its format.
@@ -38,7 +38,7 @@ pub fn has_picture_signature(path: &Path) -> bool {
 
 /// Whether a file that starts so is decoded without `image`.
 pub(super) fn has_own_decoder(start: &[u8]) -> bool {
-    tiff::is_tiff(start) || pdf::is_pdf(start) || jpeg2000::is_jpeg2000(start)
+    is_tiff(start) || pdf::is_pdf(start) || jpeg2000::is_jpeg2000(start)
 }
 
 /// The format of a file that starts so, or what to do about it.
@@ -74,4 +74,16 @@ fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
         }
         () => return None,
     })
+}
+
+pub(super) fn is_tiff(start: &[u8]) -> bool {
+    matches!(start, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
+}
+
+pub(super) fn damaged(format: ImageFormat, cause: impl ToString) -> Error {
+    Error::Picture(format!("the {} is truncated or damaged ({})", name(format), cause.to_string().trim()))
+}
+
+pub(super) fn unusual(cause: impl std::fmt::Display) -> Error {
+    Error::Picture(format!("the TIFF is damaged or unusual ({cause}); try `magick IN.tif OUT.png`"))
 }

@@ -11,7 +11,8 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::codecs::{damaged, orientation};
+use super::exif::orientation;
+use super::format::damaged;
 use super::limits::{MAX_BYTES, check_size};
 use crate::error::{Error, Result};
 

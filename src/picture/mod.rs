@@ -1,6 +1,7 @@
 //! Pictures: finding and decoding files, and preparing crops for a network.
 
 mod codecs;
+mod exif;
 mod fax;
 mod files;
 mod format;

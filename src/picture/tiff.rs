@@ -12,6 +12,7 @@ use tiff::decoder::ifd::Value;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
+use super::format::unusual;
 use super::limits::{MAX_PIXELS, check_size};
 use super::tiles::Tiling;
 use super::{codecs, fax};
@@ -32,14 +33,6 @@ impl From<tiff::TiffError> for Error {
     fn from(error: tiff::TiffError) -> Self {
         unusual(error)
     }
-}
-
-pub(super) fn unusual(cause: impl std::fmt::Display) -> Error {
-    Error::Picture(format!("the TIFF is damaged or unusual ({cause}); try `magick IN.tif OUT.png`"))
-}
-
-pub(super) fn is_tiff(start: &[u8]) -> bool {
-    matches!(start, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])
 }
 
 /// Whether a page is a fax whose dots are about twice as high as they are wide.

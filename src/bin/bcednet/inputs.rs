@@ -11,8 +11,7 @@ use bcednet::stream::{self, Item, PageRanges, Selection};
 use bstr::ByteSlice;
 
 use crate::Usage;
-use crate::out::is_drawn;
-use crate::report::escaped;
+use crate::mark::is_drawn;
 
 /// The bytes on a line of a list: room for the longest path on Windows.
 const MAX_LINE: usize = 100_000;
@@ -130,4 +129,15 @@ fn path_of(line: &[u8]) -> PathBuf {
         .trim()
         .trim_with(|character| character == '"');
     if tidy == b"-" { "./-".into() } else { tidy.to_path_lossy().into() }
+}
+
+/// Keeps a tab, newline or terminal escape in a file's name from passing for output.
+pub fn escaped(name: &str) -> String {
+    name.chars()
+        .map(
+            |character| {
+                if character.is_control() { character.escape_default().to_string() } else { character.into() }
+            },
+        )
+        .collect()
 }

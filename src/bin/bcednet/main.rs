@@ -11,6 +11,7 @@ mod inputs;
 mod inspect;
 mod lettering;
 mod mail;
+mod mark;
 mod out;
 mod overlay;
 mod read;

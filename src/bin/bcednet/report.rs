@@ -11,7 +11,7 @@ use bcednet::{Engine, Reading};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, escaped};
 use crate::{Common, Reported};
 
 /// A result that can be printed.
@@ -175,17 +175,6 @@ impl Report {
         ensure!(!self.failed, Reported);
         Ok(())
     }
-}
-
-/// Keeps a tab, newline or terminal escape in a file's name from passing for output.
-pub fn escaped(name: &str) -> String {
-    name.chars()
-        .map(
-            |character| {
-                if character.is_control() { character.escape_default().to_string() } else { character.into() }
-            },
-        )
-        .collect()
 }
 
 /// Prints a line, and returns the error that `println!` would panic with.

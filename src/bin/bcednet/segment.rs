@@ -12,7 +12,8 @@ use npyz::WriterBuilder;
 use serde::Serialize;
 
 use crate::inputs::Inputs;
-use crate::out::{Out, Sidecar, marked_png};
+use crate::mark::marked_png;
+use crate::out::{Out, Sidecar};
 use crate::report::{Printed, Report};
 use crate::{Common, overlay};
 

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::grid::BOX;
+use super::BOX;
 use crate::braille::Dots;
 use crate::geometry::{Point, Quad, Size};
 use crate::synth::Rng;

@@ -2,17 +2,14 @@
 
 use tiny_skia::{Rect, Transform};
 
-use super::as_seen;
 use super::dots::Punch;
 use super::text::Text;
+use super::{BOX, as_seen};
 use crate::braille::Dots;
 use crate::geometry::{Point, Quad, Size};
 use crate::synth::Rng;
 use crate::synth::canvas::moved;
 use crate::synth::plane::Plane;
-
-/// A cell's box, in distances between dots.
-pub(super) const BOX: [f32; 2] = [1.85, 2.85];
 
 /// From a surface, on which a cell's dots are 1 apart, to the picture.
 pub(super) struct Projection {

@@ -7,7 +7,7 @@ use tiny_skia::Rect;
 
 use super::dots::{Lamp, Stamp};
 use super::grid::Projection;
-use super::{embossed, sign, surface};
+use super::{embossed, moulded, surface};
 use crate::geometry::Size;
 use crate::synth::canvas::Canvas;
 use crate::synth::plane::Plane;
@@ -77,7 +77,7 @@ pub(super) fn scatter(
         3..6 if is_strewn => {
             Stamp::clear(lamp, rng).scaled(rng.range(0.1..0.5)).glossy(lamp, rng.range(0.0..0.6), rng)
         }
-        _ => sign::dot(ground, lamp, rng),
+        _ => moulded::dot(ground, lamp, rng),
     };
     let radius = view.scale()
         * if is_strewn {
@@ -99,7 +99,7 @@ pub(super) fn scatter(
 
 /// A picture without Braille, before any camera sees it.
 pub(super) fn scene(size: Size, view: &Projection, materials: &Materials, rng: &mut Rng) -> Plane {
-    let (lamp, roll) = (sign::lamp(rng), rng.below(100));
+    let (lamp, roll) = (moulded::lamp(rng), rng.below(100));
     let mut plane = match roll {
         0..25 => {
             Canvas::scene(size, if rng.chance(0.5) { Medium::Print } else { Medium::Sign }, materials, rng)

@@ -2,8 +2,10 @@
 
 mod dots;
 mod embossed;
+mod exposure;
 mod grid;
 mod lookalikes;
+mod moulded;
 mod real;
 mod render;
 mod sign;
@@ -22,6 +24,8 @@ use super::targets::pixels_in;
 use crate::braille::{CELL_WIDTH, Dots, SIDE_UNIT, output};
 use crate::geometry::{Quad, Size};
 
+/// A cell's box, in distances between dots.
+const BOX: [f32; 2] = [1.85, 2.85];
 /// A bump that is lit from one side looks like a dent that is lit from the other. The detector reads the dots
 /// that seem lit from within a right angle of this bearing, clockwise from the top. The rest it reads in the
 /// picture turned by half.

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use tiny_skia::Transform;
 
 use super::dots::Lamp;
-use super::grid::BOX;
+use super::exposure::photograph;
 use super::text::Text;
-use super::{Page, READ, as_seen, embossed, from_usual_light, pose, render, surface};
+use super::{BOX, Page, READ, as_seen, embossed, from_usual_light, pose, surface};
 use crate::braille::score::{LabelledPage, read_pages};
 use crate::braille::{CELL_WIDTH, Dots};
 use crate::error::Result;
@@ -149,7 +149,7 @@ impl RealPages {
         surface::blemish(&mut canvas, scale, 0.12, rng);
         let picture = match rng.chance(0.15) {
             true => canvas.plane.to_grey(),
-            false => render::photograph(canvas.plane, rng),
+            false => photograph(canvas.plane, rng),
         };
         // The back's cells have no labels, so little is known where they may be the ones to read.
         Some(match off {

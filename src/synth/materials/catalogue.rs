@@ -18,7 +18,7 @@ const DRAWS: usize = 24;
 pub enum Fonts {
     /// Those for training: fifteen families in sixteen, or all of a small collection.
     Training,
-    /// The other families, for testing.
+    /// The other families, for testing, or again all of a small collection.
     HeldOut,
 }
 
@@ -70,7 +70,7 @@ impl Catalogue {
             typefaces.iter().filter(|face| is_held_out(face)).map(Typeface::stem).collect();
         typefaces.retain(|typeface| match choice {
             Fonts::Training => !held_out.contains(&typeface.stem()),
-            Fonts::HeldOut => is_held_out(typeface),
+            Fonts::HeldOut => !holds_out || is_held_out(typeface),
         });
         // A design of many faces does not crowd out the rest.
         let mut faces = HashMap::<&str, f32>::new();
