@@ -7,7 +7,7 @@ use image::codecs::webp::WebPDecoder;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult, Limits};
 
 use super::exif::oriented;
-use super::format::{self, damaged};
+use super::format::damaged;
 use super::jpeg;
 use super::limits::{MAX_BYTES, check_size};
 use crate::error::{Error, Result};

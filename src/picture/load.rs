@@ -9,7 +9,7 @@ use std::sync::Arc;
 use image::DynamicImage;
 
 use super::codecs::{self, Decoded};
-use super::format::{SIGNATURE, format, has_own_decoder};
+use super::format::{SIGNATURE, format, has_own_decoder, is_tiff};
 use super::limits::MAX_BYTES;
 use super::panics::contain;
 use super::pdf::{self, PdfPage};
@@ -61,7 +61,7 @@ impl Source {
     fn pages(self) -> Vec<Result<Page>> {
         let page = |directory| Page(Kind::Tiff { source: self.clone(), directory });
         match self.open() {
-            Ok((source, start)) if format::is_tiff(&start) => {
+            Ok((source, start)) if is_tiff(&start) => {
                 let directories =
                     contain(|| Ok(tiff::directories(source))).unwrap_or_else(|error| vec![Err(error)]);
                 directories.into_iter().map(|found| found.map(page)).collect()

@@ -1,9 +1,11 @@
 //! The dots of signs, and the light that falls on them.
 
-use std::f32::consts::PI;
-
 use super::dots::{Dome, Lamp, Stamp};
+use super::{LIGHT, ONE_SIDED_LIGHT, from_usual_light};
 use crate::synth::Rng;
+
+/// Dots that differ from their ground by this much are read in any light.
+const PLAIN_CONTRAST: f32 = 0.15;
 
 /// A level that differs from `ground` by at least `least`.
 pub(super) fn contrasting(ground: f32, least: f32, rng: &mut Rng) -> f32 {

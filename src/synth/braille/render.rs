@@ -1,20 +1,11 @@
 //! Rendered tiles to train on, and whole pages to try.
 
-use std::f32::consts::PI;
-
-use glam::Vec2;
-use image::GrayImage;
-use image::codecs::jpeg::JpegEncoder;
-
 use super::dots::{Dome, Lamp, Punch, Stamp};
 use super::exposure::photograph;
 use super::grid::{Grid, Projection};
 use super::{BOX, Page, embossed, lookalikes, pose, sign, surface};
 use crate::braille::{CELL_WIDTH, Dots};
 use crate::geometry::Size;
-use crate::picture;
-use crate::synth::camera::{self, Lens};
-use crate::synth::plane::Plane;
 use crate::synth::{Materials, Rng, words};
 
 /// Sample number `index` of the series `seed`: part of a page or a sign, or a scene without Braille.

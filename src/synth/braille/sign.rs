@@ -6,19 +6,17 @@ use glam::Vec2;
 use image::GrayImage;
 use tiny_skia::{Path, PathBuilder, Rect, Transform};
 
-use super::dots::{Dome, Lamp, Punch, Stamp};
+use super::dots::{Lamp, Punch, Stamp};
 use super::exposure::photograph;
 use super::grid::{Grid, Projection};
 use super::moulded::{contrasting, dot, lamp};
-use super::{LIGHT, ONE_SIDED_LIGHT, Page, from_usual_light, lookalikes, pose, surface};
+use super::{Page, lookalikes, pose, surface};
 use crate::geometry::Size;
 use crate::synth::canvas::{Canvas, placed};
 use crate::synth::plane::Plane;
 use crate::synth::style::Style;
 use crate::synth::{Materials, Medium, Rng, words};
 
-/// Dots that differ from their ground by this much are read in any light.
-const PLAIN_CONTRAST: f32 = 0.15;
 /// The share of real photographs that are given Braille, where they have an even place for it.
 const LABELLED_PHOTOS: f64 = 0.6;
 /// Such a place has a deviation below this.

@@ -248,8 +248,8 @@ impl<'a> Activations<'a> {
                     None => send(next.pixel(image, y, x), Mask::ALL),
                     Some(source) => {
                         let winner = source.winner(source.corner(place), chunk);
-                        for pixel in 0..4 {
-                            send(next.pixel(image, 2 * y, 2 * x) + offsets[pixel], winner.is(pixel));
+                        for (pixel, offset) in offsets[..4].iter().enumerate() {
+                            send(next.pixel(image, 2 * y, 2 * x) + offset, winner.is(pixel));
                         }
                     }
                 }
