@@ -76,7 +76,9 @@ fn the_wide_reader_fits_in_three_megabytes() {
 
 #[test]
 fn the_papers_rate_falls_by_a_tenth_after_each_pass() {
-    let schedule = Recipe::open("paper".as_ref()).unwrap().schedule;
+    let published = "images = 10_000_000\nbatch = 20\noptimiser = 'adamax'\nlearning_rate = 0.002\n\
+                     decay.steps = { factor = 0.9, every = 200_000 }";
+    let schedule: crate::recipe::Schedule = toml::from_str(published).unwrap();
     let rates = [0.5, 1.5, 2.5].map(|passes| (schedule.rate(passes / 50.0) * 1e6).round());
     assert_eq!(rates, [2000.0, 1800.0, 1620.0]);
 }
