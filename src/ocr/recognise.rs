@@ -54,8 +54,6 @@ pub struct PreparedLine {
     orientations: Vec<LineImage>,
     /// Whether something else has settled that it is not upside down.
     is_oriented: bool,
-    /// Whether it is read again in other ways if it is doubtful.
-    is_augmented: bool,
 }
 
 impl PreparedLine {
@@ -164,7 +162,6 @@ impl Reader {
                 picture_size: grey.size(),
                 orientations: Vec::new(),
                 is_oriented: false,
-                is_augmented: true,
             });
         };
         let aspect = inked.size.width as f32 / inked.size.height as f32;
@@ -187,7 +184,7 @@ impl Reader {
                 quad: quad.turned(quarters),
             }));
         }
-        Ok(PreparedLine { picture_size: grey.size(), orientations, is_oriented: false, is_augmented: true })
+        Ok(PreparedLine { picture_size: grey.size(), orientations, is_oriented: false })
     }
 
     /// The same for a box in a picture.
@@ -195,7 +192,7 @@ impl Reader {
         let turns: &[usize] = if quad.height() > TALL * quad.length() { &[0, 1, 3] } else { &[0] };
         let orientations =
             turns.iter().map(|&turn| self.cut(picture, quad.turned(turn), Padding::WORD)).collect();
-        PreparedLine { picture_size: picture.size(), orientations, is_oriented: true, is_augmented: true }
+        PreparedLine { picture_size: picture.size(), orientations, is_oriented: true }
     }
 
     /// The same for a band that is the right way up. Its words' boxes are in the pixels that it is cut to.
@@ -206,7 +203,6 @@ impl Reader {
             picture_size: size,
             orientations: vec![LineImage { grey, hue: None, quad }],
             is_oriented: true,
-            is_augmented: false,
         }
     }
 
@@ -236,7 +232,7 @@ impl Reader {
                     vote.add(words);
                     image
                 });
-            (image.filter(|image| line.is_augmented && image.is_short()), vote)
+            (image.filter(|image| image.is_short()), vote)
         };
         let mut votes: Vec<_> = lines.iter().map(open_vote).collect();
         for round in ROUNDS {
