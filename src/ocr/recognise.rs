@@ -25,8 +25,9 @@ const LEAST_TURNED: usize = 3;
 /// Columns of input in one run of the network, which bounds the memory for logits.
 const RUN_COLUMNS: usize = 1 << 14;
 
-const LINE_ENDS: f32 = 0.25;
-const LINE_SIDES: f32 = 0.14;
+/// A line is widened by this factor, which gives narrow and doubled letters columns enough.
+const LINE_STRETCH: f32 = 1.15;
+
 /// The margin that a box is cut with, in its heights.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Padding {
@@ -38,7 +39,7 @@ pub(crate) struct Padding {
 
 impl Padding {
     const WORD: Self = Self { ends: 0.15, sides: 0.1 };
-    pub const LINE: Self = Self { ends: LINE_ENDS, sides: LINE_SIDES };
+    pub const LINE: Self = Self { ends: 0.25, sides: 0.14 };
 
     pub(super) fn around(self, ribbon: &Ribbon) -> Ribbon {
         let ends = self.ends * ribbon.height();
@@ -197,7 +198,7 @@ impl Reader {
 
     /// The same for a band that is the right way up. Its words' boxes are in the pixels that it is cut to.
     pub(super) fn prepare_ribbon(&self, picture: &Pyramid, ribbon: &Ribbon) -> PreparedLine {
-        let size = self.line_size(ribbon.length() / ribbon.height());
+        let size = self.line_size(LINE_STRETCH * ribbon.length() / ribbon.height());
         let (grey, quad) = (picture.straighten(ribbon, size), Rectangle::from(size).into());
         PreparedLine {
             picture_size: size,

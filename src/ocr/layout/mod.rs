@@ -167,6 +167,14 @@ mod tests {
     }
 
     #[test]
+    fn a_long_upward_title_does_not_tilt_the_rows() {
+        let mut words = typed(&["the title of a chart", "", "", "1     2     3     4     5"], 0.0, 1);
+        let quad = Quad::around([470.0, 520.0], 60.0, 10.0, -1.57);
+        words.push(Word { text: "upward".into(), confidence: 1.0, quad, line: 99 });
+        assert_eq!(read(&words).text, "the title of a chart\n1 2 3 4 5\nupward");
+    }
+
+    #[test]
     fn any_heap_of_words_comes_out_whole_with_its_lines_numbered_in_order() {
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
         for _ in 0..200 {

@@ -1,5 +1,7 @@
 //! Words that follow each other closely, as the page lies once it is level.
 
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
+
 use glam::Vec2;
 
 use crate::geometry::{Quad, Ribbon, mean_angle};
@@ -83,7 +85,14 @@ pub fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
 
 /// The angle at which most of the text runs.
 pub fn tilt(spans: &[Span]) -> f32 {
-    let rough = mean_angle(spans.iter().map(Span::vote), 1.0);
+    // Lines that run across the others, as a chart's titles do, must not pull the tilt towards them.
+    let square = mean_angle(spans.iter().map(Span::vote), 4.0);
+    let votes = |quarter: u8| {
+        let way = square + f32::from(quarter) * FRAC_PI_2;
+        spans.iter().map(Span::vote).filter(move |(angle, _)| (angle - way).cos() > FRAC_1_SQRT_2)
+    };
+    let total = |quarter: &u8| votes(*quarter).map(|(_, weight)| weight).sum::<f32>();
+    let rough = mean_angle(votes((0..4).max_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or(0)), 1.0);
     let near = Vec::from_iter(spans.iter().filter(|span| (span.angle - rough).cos() > NEAR_TILT));
     let Some(height) = median(near.iter().map(|span| span.height)) else { return rough };
     let tilt = mean_angle(near.iter().map(|span| span.vote()), 1.0);
