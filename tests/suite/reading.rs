@@ -163,7 +163,9 @@ fn real_crops_are_segmented_well_and_alike_on_both_back_ends() {
 #[test]
 #[ignore = "needs ../shared/data"]
 fn real_words_are_read_well_and_with_honest_confidence() {
-    for (set, least, when_confident) in [("words/svt-dev", 0.83, 0.97), ("words/ic15-dev", 0.64, 0.95)] {
+    for (set, least, when_confident) in
+        [("words/svt-dev", 0.86, 0.97), ("words/ic15-dev", 0.67, 0.97), ("words/totaltext-dev", 0.71, 0.96)]
+    {
         let folder = real_data(set);
         let (score, _) =
             ReadScore::of(&reader(), &read_labels(&folder).unwrap(), |error| panic!("{error}")).unwrap();
