@@ -53,6 +53,8 @@ fn folded(character: char) -> u16 {
     match character {
         'O' | 'o' => '0' as u16,
         'I' | 'l' | '|' => '1' as u16,
+        '€' => 'E' as u16,
+        ']' => 'J' as u16,
         _ => character.to_ascii_uppercase() as u16,
     }
 }

@@ -159,8 +159,8 @@ fn a_barcode_is_written_at_postal_size_for_its_own_country_alone() {
 
 #[test]
 #[ignore = "needs ../shared/data"]
-fn real_handwritten_numbers_are_read_well() {
-    let folder = real_data("handwriting/orand-dev");
+fn real_joined_up_handwriting_is_read() {
+    let folder = real_data("handwriting/copiste-dev");
     let score = &run("eval read --json --model handwriting", &[&folder]).objects()[0];
-    assert!(score["word_accuracy"].as_f64() > Some(0.9), "{score}");
+    assert!(score["character_error_rate"].as_f64().unwrap() < 0.2, "{score}");
 }
