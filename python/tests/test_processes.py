@@ -4,6 +4,7 @@ import _thread
 import multiprocessing
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -19,6 +20,14 @@ from samples import LINE, LINE_TEXT, SHOP, WORD, WORD_TEXT
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="Python forks only on Linux")
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork.*:DeprecationWarning")
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_raises() -> Iterator[None]:
+    """A shell's background job inherits an ignored SIGINT, and Python then sets no handler."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
 
 
 def test_threads_share_an_engine(engine: Engine) -> None:
