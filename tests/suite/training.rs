@@ -70,20 +70,20 @@ fn a_tiny_network_learns_and_a_killed_run_ends_with_the_same_model() {
 fn fine_tuning_the_shipped_checkpoint_teaches_a_new_character() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("run");
-    let turned = save(imageops::rotate180(&grey(WORD)), folder.path(), "turned.png");
+    let mirrored = save(imageops::flip_horizontal(&grey(WORD)), folder.path(), "mirrored.png");
     let level = save(grey(WORD), folder.path(), "level.png");
-    fs::write(folder.path().join("labels.tsv"), format!("level.png\t{}\nturned.png\tж7\n", truth(WORD)))
+    fs::write(folder.path().join("labels.tsv"), format!("level.png\t{}\nmirrored.png\tж7\n", truth(WORD)))
         .unwrap();
     // Small batches make the steps that this needs quick.
     let tuning =
-        ["--from", "assets/checkpoints/reader.safetensors", "--images", "800", "--batch", "24", "--crops"];
+        ["--from", "assets/checkpoints/reader.safetensors", "--images", "1200", "--batch", "12", "--crops"];
     assert!(
         finish(trainer("reader".as_ref(), &out).args(tuning).arg(folder.path()))
             .contains("new characters: ж")
     );
     let model = out.join("reader.safetensors");
     let read = |crop| run("read --crop --model", &[&model, crop]).output;
-    assert_eq!([read(&level), read(&turned)], [truth(WORD) + "\n", "ж7\n".into()]);
+    assert_eq!([read(&level), read(&mirrored)], [truth(WORD) + "\n", "ж7\n".into()]);
 }
 
 #[test]
